@@ -1,0 +1,63 @@
+#pragma once
+
+// A deterministic scheduler for tests. It runs unchanged std:: threading code one thread at a
+// time, and a seed decides who goes next. docs/testing.md teaches the method and lists its limits.
+//
+//   TEST_CASE("a receiver waits for a sender") {
+//     pools::testing::explore([] {
+//       ...start threads, settle(), CHECK(...), join them...
+//     });
+//   }
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+namespace pools::testing {
+
+struct Exploration {
+  // How many schedules to try. The environment's SCHEDULES overrides it.
+  int schedules = 200;
+  // In some of the schedules, a wait on a condition variable may return with no notify.
+  bool spurious_wakeups = true;
+  // The clock may jump to the next deadline at any step, not only when every thread is blocked.
+  bool early_timeouts = false;
+  // A schedule with more steps (locks, waits, notifies, yields...) than this is an endless loop.
+  int max_steps = 100'000;
+  // So is a thread that computes for this long without a step. CPU time: load does not count.
+  int max_cpu_milliseconds = 2'000;
+};
+
+// Runs `scenario` under many schedules; call it inside a TEST_CASE. A failed CHECK or REQUIRE on
+// any thread, a deadlock, a leaked thread, an endless loop or a crash fails the test case with the
+// story of that schedule, and explore() returns.
+//
+// The scenario runs in a child process, many times over: it must create all that it changes, and
+// its caller sees none of its effects.
+void explore(const std::function<void()>& scenario);
+void explore(const Exploration& options, const std::function<void()>& scenario);
+
+// The rest is for use inside a scenario, on any of its threads.
+
+// Returns once every other thread is blocked or finished. A sleep or a timed wait counts as
+// blocked, and no virtual time passes.
+void settle();
+
+// Lets the scheduler switch threads here. Outside a scenario it does nothing.
+void preempt();
+
+// Names the calling thread in the story. Outside a scenario it does nothing.
+void name_thread(const std::string& name);
+
+// Makes the k-th thread creation from now (1 is the next) fail with EAGAIN. 0 calls that off.
+void fail_thread_creation(int k);
+
+// These leave out the scenario's own thread. Alive means started and not yet finished.
+int threads_started();
+int threads_alive();
+int peak_threads_alive();
+
+// The seed of the running schedule, from which a property test can draw its own choices.
+std::uint64_t schedule_seed();
+
+}  // namespace pools::testing
