@@ -1,0 +1,109 @@
+"""The commands behind classroom.mk. docs/exercises.md and docs/grading.md describe them."""
+
+import argparse
+import functools
+import io
+import os
+import resource
+import sys
+from pathlib import Path
+
+from . import Refusal, bundles, catalog, grading
+from .checker import Checker, shown
+from .learner import Learner
+from .toolchain import Toolchain
+from .verify import verify
+from .workbook import Workbook
+
+LEARNER_COMMANDS = ("next", "exercise", "hint", "progress", "start-over")
+INSTRUCTOR_COMMANDS = ("grade", "handout", "autograder", "test-exercises", "prepare")
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
+    """An empty option counts as left out, which is how make passes an unset variable."""
+    parser = argparse.ArgumentParser(prog="python3 -m tools.classroom", description=__doc__)
+    parser.add_argument("command", choices=LEARNER_COMMANDS + INSTRUCTOR_COMMANDS)
+    for option, meaning in {
+        "--id": "the exercise, for exercise, hint and start-over",
+        "--only": "ids, lesson numbers or 'core'; all exercises by default",
+        "--answers": "the learner's folder; answers by default",
+        "--submission": "one student's folder, to grade",
+        "--submissions": "a folder with a folder for each student, to grade",
+        "--build-dir": "where to build and to write results; build by default",
+        "--jobs": "how many answers to check at once; by default the CPUs, up to 4",
+    }.items():
+        parser.add_argument(option, default="", help=meaning)
+    return parser.parse_args(argv)
+
+
+def folder(typed: str) -> Path:
+    return Path(os.path.expanduser(typed)).resolve()
+
+
+@functools.cache
+def checker_for(build_dir: Path, jobs: str) -> Checker:
+    if jobs and not (jobs.isdecimal() and 1 <= int(jobs) <= 256):
+        raise Refusal(f"JOBS is '{jobs}', but it takes a number from 1 to 256.")
+    return Checker(Toolchain(build_dir, int(jobs or min(os.cpu_count() or 1, 4))))
+
+
+def run_for_learner(args: argparse.Namespace, build_dir: Path) -> bool:
+    learner = Learner(Workbook(folder(args.answers or "answers")),
+                      lambda: checker_for(build_dir, args.jobs))
+    if args.command == "exercise":
+        replay = {name: os.environ[name] for name in ("SEED", "TEST") if os.environ.get(name)}
+        return learner.attempt(catalog.find(args.id), replay)
+    if args.command == "next":
+        learner.go_to_next(catalog.select(args.only))
+    elif args.command == "hint":
+        learner.hint(catalog.find(args.id))
+    elif args.command == "progress":
+        learner.progress(catalog.select(args.only))
+    else:
+        learner.start_over(catalog.find(args.id))
+    return True
+
+
+def run_for_instructor(args: argparse.Namespace, build_dir: Path) -> bool:
+    exercises = catalog.select(args.only)
+    if args.command == "test-exercises":
+        return verify(checker_for(build_dir, args.jobs), exercises)
+    if args.command == "grade":
+        if bool(args.submission) == bool(args.submissions):
+            raise Refusal("Say what to grade: SUBMISSION=dir for one student, or SUBMISSIONS=dir "
+                          "for a folder that holds a folder for each student.")
+        handed_in = folder(args.submission or args.submissions)
+        if not handed_in.is_dir():
+            raise Refusal(f"{handed_in} is not a folder. Grading takes a folder of answers.")
+        grade = grading.grade_student if args.submission else grading.grade_class
+        grade(checker_for(build_dir, args.jobs), exercises, handed_in, build_dir)
+    elif args.command == "handout":
+        bundles.write_handout(build_dir / "handout")
+        print(f"Wrote {shown(build_dir / 'handout')}. Copy it elsewhere before anyone works in it.")
+    elif args.command == "autograder":
+        bundles.write_autograder(exercises, build_dir / "autograder.zip")
+        print(f"Wrote {shown(build_dir / 'autograder.zip')}, for {len(exercises)} exercises.")
+    else:
+        starts = checker_for(build_dir, args.jobs).toolchain.tsan_launcher() is not None
+        print(f"Ready to check answers. ThreadSanitizer {'starts' if starts else 'cannot start'}.")
+    return True
+
+
+def main(argv: list[str]) -> int:
+    """Returns 0 for success, 1 when a check failed, and 2 when the command could not be done."""
+    args = parse(argv)
+    run = run_for_learner if args.command in LEARNER_COMMANDS else run_for_instructor
+    try:
+        return 0 if run(args, folder(args.build_dir or "build")) else 1
+    except (Refusal, OSError) as reason:
+        print(reason, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Answers that crash leave no core files.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
+    sys.exit(main(sys.argv[1:]))

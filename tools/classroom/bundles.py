@@ -1,0 +1,61 @@
+"""Writes the two copies of the project that hold no solutions: the handout and the autograder."""
+
+import shutil
+import zipfile
+from pathlib import Path
+from typing import Iterator
+
+from . import ROOT
+from .catalog import Exercise
+
+GRADESCOPE = Path(__file__).resolve().parent / "gradescope"
+
+# What goes in is listed, so that an instructor's own files in the root stay out.
+HANDOUT = ("[0-9][0-9]-*", "common", "docs", "tools", "CMakeLists.txt", "CMakePresets.json",
+           "Makefile", "README*.md", "LICENSE*", ".clang-format", ".clang-tidy", ".flake8")
+AUTOGRADER = ("[0-9][0-9]-*/exercises", "common", "tools/classroom")
+FOR_INSTRUCTORS = ("docs/teaching.md", "tools/classroom/tests")
+# Any other file of an exercise stays out, and so does an editor's backup of a solution.
+FOR_STUDENTS = ("README.md", "starter.hpp", "check.cpp", "hints.md")
+
+
+def write_handout(folder: Path) -> None:
+    """Writes the students' copy. Of what is already there, answers/ and .git are left alone."""
+    for stale in [path for pattern in HANDOUT for path in folder.glob(pattern)]:
+        if stale.is_dir():
+            shutil.rmtree(stale)
+        else:
+            stale.unlink()
+    for path in _public_files(HANDOUT):
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / path, folder / path)
+    (folder / ".gitignore").write_text("/build/\n/build-*/\n/out/\n__pycache__/\n.mypy_cache/\n")
+
+
+def write_autograder(exercises: list[Exercise], archive: Path) -> None:
+    """Gradescope wants setup.sh and run_autograder at the top of the zip."""
+    archive.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as bundle:
+        for name in ("setup.sh", "run_autograder"):
+            script = zipfile.ZipInfo(name)
+            script.external_attr = 0o100755 << 16  # a file that may be executed
+            bundle.writestr(script, (GRADESCOPE / name).read_bytes())
+        bundle.writestr("assigned.txt", " ".join(exercise.id for exercise in exercises) + "\n")
+        for path in _public_files(AUTOGRADER):
+            bundle.write(ROOT / path, path)
+
+
+def _public_files(patterns: tuple[str, ...]) -> Iterator[Path]:
+    """The files that students may see, as paths from the root."""
+    for pattern in patterns:
+        for top in sorted(ROOT.glob(pattern)):
+            files = [top] if top.is_file() else sorted(filter(Path.is_file, top.rglob("*")))
+            yield from filter(_is_public, (file.relative_to(ROOT) for file in files))
+
+
+def _is_public(path: Path) -> bool:
+    if any(path.is_relative_to(private) for private in FOR_INSTRUCTORS):
+        return False
+    if any(part.startswith((".", "__pycache__")) for part in path.parent.parts):
+        return False
+    return "exercises" not in path.parts or path.name in FOR_STUDENTS

@@ -1,0 +1,99 @@
+"""Finds the exercises, and reads what their files say. docs/exercises.md gives the format."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import ROOT, Refusal
+
+CORE_MARK = "★"
+
+
+@dataclass(frozen=True)
+class Exercise:
+    folder: Path
+
+    @property
+    def id(self) -> str:
+        """00-unbounded/exercises/b-wait-group is 00b."""
+        return self.folder.parents[1].name[:2] + self.folder.name[0]
+
+    @property
+    def title(self) -> str:
+        return self._heading().removeprefix(f"# {self.id}").strip(f" {CORE_MARK}")
+
+    @property
+    def is_core(self) -> bool:
+        return CORE_MARK in self._heading()
+
+    @property
+    def label(self) -> str:
+        return f"{self.id} {CORE_MARK if self.is_core else ' '} {self.title}"
+
+    @property
+    def starter(self) -> Path:
+        return self.folder / "starter.hpp"
+
+    def read(self, name: str) -> str:
+        return (self.folder / name).read_text(encoding="utf-8")
+
+    def section(self, heading: str) -> str:
+        """The README's text under `## heading`, or nothing if it has no such section."""
+        return _sections(self.read("README.md")).get(heading, "")
+
+    def hints(self) -> list[str]:
+        return list(_sections(self.read("hints.md")).values())
+
+    def allowed_headers(self) -> list[str]:
+        """The headers of this project that an answer may include."""
+        return re.findall(r"`(common/[\w/]+\.hpp)`", self.section("You may use"))
+
+    def scheduled_cases(self) -> list[str]:
+        return _case_names(self._halves_of_check()[0])
+
+    def native_cases(self) -> list[str]:
+        return _case_names(self._halves_of_check()[2])
+
+    def _heading(self) -> str:
+        return self.read("README.md").partition("\n")[0]
+
+    def _halves_of_check(self) -> tuple[str, str, str]:
+        return self.read("check.cpp").partition("#ifndef SKIP_NATIVE")
+
+
+def _sections(markdown: str) -> dict[str, str]:
+    parts = re.split(r"^## (.*)\n", markdown, flags=re.MULTILINE)
+    return {heading: text.strip() for heading, text in zip(parts[1::2], parts[2::2])}
+
+
+def _case_names(source: str) -> list[str]:
+    return re.findall(r'^TEST_CASE\(\s*"([^"]*)"\)', source, flags=re.MULTILINE)
+
+
+def all_exercises() -> list[Exercise]:
+    readmes = ROOT.glob("[0-9][0-9]-*/exercises/[a-z]-*/README.md")
+    return [Exercise(readme.parent) for readme in sorted(readmes)]
+
+
+def find(typed: str) -> Exercise:
+    """The exercise with this id. 01A and 1a both mean 01a."""
+    exercises = all_exercises()
+    for exercise in exercises:
+        if exercise.id == typed.lower().zfill(3):
+            return exercise
+    listing = "".join(f"\n  {exercise.label}" for exercise in exercises)
+    fault = f"There is no exercise '{typed}'" if typed else "Name an exercise, as in make hint-00a"
+    raise Refusal(f"{fault}. The exercises are:{listing}")
+
+
+def select(typed: str) -> list[Exercise]:
+    """The exercises named by a list of ids, lesson numbers and `core`. An empty list means all."""
+    exercises = all_exercises()
+    chosen: set[Exercise] = set()
+    for word in typed.lower().replace(",", " ").split():
+        if word in ("core", CORE_MARK):
+            chosen.update(exercise for exercise in exercises if exercise.is_core)
+        else:
+            lesson = [exercise for exercise in exercises if exercise.id[:2] == word.zfill(2)]
+            chosen.update(lesson or [find(word)])
+    return [exercise for exercise in exercises if exercise in chosen or not chosen]

@@ -1,0 +1,167 @@
+"""Gives the verdict on one answer. The learner's loop, grading and test-exercises all use it."""
+
+import codecs
+import json
+import os
+import re
+import signal
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Mapping, Optional
+
+from . import ROOT, Refusal
+from .catalog import Exercise
+from .limits import Limits, Run, run
+from .toolchain import NATIVE, SCHEDULED, Half, Toolchain
+
+MAX_ANSWER_BYTES = 1 << 20
+WARNINGS = ("-Wall", "-Wextra")
+DATA_RACE = "data race"
+TSAN_OPTIONS = "halt_on_error=1 detect_deadlocks=0 report_thread_leaks=0 atexit_sleep_ms=0"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passed: bool
+    summary: str  # the rest of a sentence that starts "The answer"
+    details: str = ""  # what the compiler or the check printed
+    cause: str = ""  # the name of the case that failed, or DATA_RACE
+    tsan_skipped: bool = False
+
+
+@dataclass(frozen=True)
+class Answer:
+    name: str  # how messages refer to the file
+    source: bytes
+
+    @staticmethod
+    def read(path: Path) -> "Answer":
+        with path.open("rb") as file:
+            return Answer(shown(path), file.read(MAX_ANSWER_BYTES + 1))
+
+
+def shown(path: Path) -> str:
+    """The path as the user would type it in the project's root."""
+    return str(path.relative_to(ROOT) if path.is_relative_to(ROOT) else path)
+
+
+@dataclass(frozen=True)
+class Checker:
+    toolchain: Toolchain
+    limits: Limits = Limits()
+    warnings: tuple[str, ...] = WARNINGS
+
+    def check(self, exercise: Exercise, answer: Answer,
+              replay: Optional[Mapping[str, str]] = None) -> Verdict:
+        """Runs the scheduled cases, then the native ones, up to the first failure.
+
+        `replay` may hold the SEED and TEST of an earlier failure, which is then tried first.
+        """
+        if replay and "TEST" in replay and replay["TEST"] not in exercise.scheduled_cases():
+            listing = "".join(f"\n  {case}" for case in exercise.scheduled_cases())
+            raise Refusal(f"TEST is '{replay['TEST']}', but these are the cases:{listing}")
+        if objection := _objection(exercise, answer):
+            return Verdict(False, objection)
+        with tempfile.TemporaryDirectory(dir=self.toolchain.folder) as folder:
+            attempt = _Attempt(self, exercise, answer, Path(folder))
+            built = attempt.build(SCHEDULED)
+            if not built.succeeded:
+                return _compile_failure(built)
+            verdict = attempt.judge(replay or {})
+            return replace(verdict, details=_shortened(built.output) + verdict.details)
+
+
+class _Attempt:
+    """One answer on its way through a check, in a scratch folder of its own."""
+
+    def __init__(self, checker: Checker, exercise: Exercise, answer: Answer, folder: Path) -> None:
+        self._checker, self._exercise, self._folder = checker, exercise, folder
+        # A copy is compiled, so the verdict is about these very bytes. #line keeps the real name.
+        line = os.fsencode(f"#line 1 {json.dumps(answer.name, ensure_ascii=False)}\n")
+        (folder / "answer.hpp").write_bytes(line + answer.source.removeprefix(codecs.BOM_UTF8))
+
+    def build(self, half: Half) -> Run:
+        flags = [*self._checker.warnings, f"-I{self._folder}", '-DANSWER="answer.hpp"']
+        source = Path(shown(self._exercise.folder / "check.cpp"))
+        return self._checker.toolchain.build(half, source, self._folder / half.name, flags)
+
+    def judge(self, replay: Mapping[str, str]) -> Verdict:
+        """The verdict, once the scheduled half is built."""
+        scheduled, native = self._exercise.scheduled_cases(), self._exercise.native_cases()
+        if replay:
+            cases = [replay["TEST"]] if "TEST" in replay else scheduled
+            if failure := self._run([], SCHEDULED, cases, replay):
+                return failure
+        if failure := self._run([], SCHEDULED, scheduled, {}):
+            return failure
+
+        launcher = self._checker.toolchain.tsan_launcher()
+        if launcher is None:
+            return Verdict(True, "passed; the data race check was skipped, because "
+                           "ThreadSanitizer cannot start here", tsan_skipped=True)
+        built = self.build(NATIVE)
+        if not built.succeeded:
+            return _compile_failure(built)
+        return self._run(launcher, NATIVE, native, {}) or Verdict(True, "passed")
+
+    def _run(self, launcher: list[str], half: Half, cases: list[str],
+             replay: Mapping[str, str]) -> Optional[Verdict]:
+        """Returns the failure, or None once there is proof that every one of `cases` passed."""
+        receipt = self._folder / "receipt"
+        receipt.write_text("")
+        env = {"PATH": os.environ.get("PATH", os.defpath),
+               "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
+               "REPLAY_COMMAND": f"make exercise-{self._exercise.id}",
+               "CHECK_RECEIPT": str(receipt), "TSAN_OPTIONS": TSAN_OPTIONS, **replay}
+        command = [*launcher, str(self._folder / half.name), "--minimal", "--no-colors"]
+        ran = run(command, self._checker.limits, self._folder, env)
+        events = receipt.read_text(errors="replace").splitlines() if receipt.is_file() else []
+        unproven = [case for case in cases if f"passed {case}" not in events]
+        if ran.succeeded and cases and not unproven:
+            return None
+        case = next((case for case in unproven if f"started {case}" in events), "")
+        return _run_failure(ran, case)
+
+
+def _objection(exercise: Exercise, answer: Answer) -> str:
+    """Why the answer is not worth compiling, if so."""
+    if len(answer.source) > MAX_ANSWER_BYTES:
+        return "is larger than 1 MiB"
+    if b"\0" in answer.source:
+        return "is not plain text: save it as UTF-8"
+    text = answer.source.decode("utf-8-sig", errors="replace")
+    for header in re.findall(r'^\s*#\s*include\s*["<]([^">\n]{1,200})', text, flags=re.MULTILINE):
+        if header not in exercise.allowed_headers() and (ROOT / header).exists():
+            return f"includes {header}, which is not under 'You may use' in the exercise's README"
+    return ""
+
+
+def _compile_failure(built: Run) -> Verdict:
+    because = f": the compiler {built.exceeded}" if built.exceeded else ""
+    return Verdict(False, f"does not compile{because}", _shortened(built.output))
+
+
+def _run_failure(ran: Run, case: str) -> Verdict:
+    during = f' in "{case}"' if case else ""
+    tsan = re.search(r"WARNING: ThreadSanitizer: (.*?) \(pid", ran.output)
+    if ran.exceeded:
+        summary = f"{ran.exceeded}{during}"
+    elif tsan:
+        summary, case = f"has a {tsan[1]}, which ThreadSanitizer found{during}", DATA_RACE
+    elif ran.status < 0:
+        summary = f"crashed ({signal.strsignal(-ran.status)}){during}"
+    elif ran.status == 1 and case:
+        summary = f'broke the promise "{case}"'
+    else:
+        summary = f"exited early, with code {ran.status}{during}"
+    return Verdict(False, summary, _shortened(ran.output), case)
+
+
+def _shortened(output: str, lines_kept: int = 60, width: int = 300) -> str:
+    """The start and the end of long output, without what could drive a terminal."""
+    lines = output.splitlines()
+    if len(lines) > 2 * lines_kept:
+        lines[lines_kept:-lines_kept] = [f"[{len(lines) - 2 * lines_kept} lines left out]"]
+    return "".join(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", line[:width]) + "\n"
+                   for line in lines)

@@ -1,0 +1,47 @@
+# The learner's loop and the instructor's tools. The root Makefile includes this file.
+
+PYTHON ?= python3
+BUILD_DIR ?= build
+
+# make exports the variables of its command line. The recipes read them from the environment, so
+# that quotes and spaces in them stay text.
+CLASSROOM = $(PYTHON) -m tools.classroom --build-dir="$(BUILD_DIR)" --jobs="$$JOBS" \
+	--only="$$ONLY" --answers="$$ANSWERS"
+
+.PHONY: next progress exercise hint start-over
+.PHONY: grade handout autograder test-exercises test-classroom
+
+## next: go to the first exercise that you have not solved
+## progress: show which exercises you have solved
+next progress:
+	@$(CLASSROOM) $@
+
+## exercise-01a: check answers/01a.hpp, which starts as a copy of the starter
+exercise-%:
+	@$(CLASSROOM) exercise --id="$*"
+
+## hint-01a: show one more hint
+hint-%:
+	@$(CLASSROOM) hint --id="$*"
+
+## start-over-01a: set your answer aside, and begin again from the starter
+start-over-%:
+	@$(CLASSROOM) start-over --id="$*"
+
+# Without an id, these list the ids.
+exercise hint start-over:
+	@$(CLASSROOM) $@
+
+## grade SUBMISSION=dir [ONLY=core]: score one student; with SUBMISSIONS=dir, a whole class
+grade:
+	@$(CLASSROOM) grade --submission="$$SUBMISSION" --submissions="$$SUBMISSIONS"
+
+## handout: write the students' copy, without solutions
+## autograder [ONLY=core]: write the zip for Gradescope
+## test-exercises [ONLY="01a 02"]: prove that solutions pass, and starters and wrong answers fail
+handout autograder test-exercises:
+	@$(CLASSROOM) $@
+
+## test-classroom: test the tools behind the exercises and the grading
+test-classroom:
+	@BUILD_DIR="$(BUILD_DIR)" $(PYTHON) -m unittest discover -s tools/classroom/tests -t .
