@@ -37,6 +37,11 @@ struct Exploration {
 void explore(const std::function<void()>& scenario);
 void explore(const Exploration& options, const std::function<void()>& scenario);
 
+// Explores likewise, but returns the story instead of failing the test case; it is empty if every
+// schedule passes. It is for showing that a bug is found.
+[[nodiscard]] std::string find_failure(const Exploration& options,
+                                       const std::function<void()>& scenario);
+
 // The rest is for use inside a scenario, on any of its threads.
 
 // Returns once every other thread is blocked or finished. A sleep or a timed wait counts as

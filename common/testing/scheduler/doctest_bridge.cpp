@@ -1,0 +1,87 @@
+#include "common/testing/scheduler/doctest_bridge.hpp"
+
+#include <doctest/doctest.h>
+
+#include <cinttypes>
+#include <cstdio>
+#include <sstream>
+
+#include "common/testing/scheduler/core.hpp"
+
+namespace pools::testing::detail {
+namespace {
+
+const doctest::TestCaseData* current_test = nullptr;
+std::uint64_t schedules_explored = 0;
+
+bool is_warning(doctest::assertType::Enum kind) { return kind & doctest::assertType::is_warn; }
+
+// `text` comes after the messages of CHECK_MESSAGE and INFO, which say it in plainer words.
+[[noreturn]] void fail_check(const doctest::String& text) {
+  std::ostringstream out;
+  for (int i = 0; i < doctest::IReporter::get_num_active_contexts(); ++i) {
+    doctest::IReporter::get_active_contexts()[i]->stringify(&out);
+    out << "\n  ";
+  }
+  fail(Verdict::check, "A check failed on %s:\n  %s%s", self->name, out.str().c_str(),
+       text.c_str());
+}
+
+doctest::String describe(const doctest::AssertData& check) {
+  const auto text = doctest::String(doctest::assertString(check.m_at)) + "( " + check.m_expr + " )";
+  if (check.m_threw) return text + " threw " + check.m_exception;
+  if (check.m_at & doctest::assertType::is_normal) return text + " with values: " + check.m_decomp;
+  return text + " did not throw";
+}
+
+// Doctest tells its listeners of an assertion first, before it prints or throws anything.
+class Listener : public doctest::IReporter {
+ public:
+  explicit Listener(const doctest::ContextOptions& /*options*/) {}
+
+  void log_assert(const doctest::AssertData& check) override {
+    if (scheduled() && check.m_failed && !is_warning(check.m_at)) fail_check(describe(check));
+  }
+
+  void log_message(const doctest::MessageData& message) override {
+    if (scheduled() && !is_warning(message.m_severity)) fail_check(message.m_string);
+  }
+
+  void subcase_start(const doctest::SubcaseSignature& /*subcase*/) override {
+    if (scheduled()) fail(Verdict::unmodelled, "Put the SUBCASE around explore(), not inside it.");
+  }
+
+  void test_case_start(const doctest::TestCaseData& test) override { current_test = &test; }
+
+  void test_run_end(const doctest::TestRunStats& /*stats*/) override {
+    std::printf("[scheduler] schedules explored: %" PRIu64 "\n", schedules_explored);
+  }
+
+  void report_query(const doctest::QueryData& /*query*/) override {}
+  void test_run_start() override {}
+  void test_case_reenter(const doctest::TestCaseData& /*test*/) override {}
+  void test_case_end(const doctest::CurrentTestCaseStats& /*stats*/) override {}
+  void test_case_exception(const doctest::TestCaseException& /*exception*/) override {}
+  void test_case_skipped(const doctest::TestCaseData& /*test*/) override {}
+  void subcase_end() override {}
+};
+
+DOCTEST_REGISTER_LISTENER("scheduler", 1, Listener);
+
+}  // namespace
+
+const char* current_test_name() { return current_test->m_name; }
+
+void count_schedules(std::uint64_t explored) { schedules_explored += explored; }
+
+void report_to_doctest(const char* story) {
+  const bool every_schedule_passes = *story == '\0';
+  if (every_schedule_passes) {
+    CHECK(every_schedule_passes);
+    return;
+  }
+  const auto line = static_cast<int>(current_test->m_line);
+  ADD_FAIL_CHECK_AT(current_test->m_file.c_str(), line, "\n" << doctest::String(story));
+}
+
+}  // namespace pools::testing::detail

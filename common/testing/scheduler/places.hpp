@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/testing/scheduler/run.hpp"
+
+namespace pools::testing::detail {
+
+// Where a stack is in the tested code: its innermost frame outside the libraries and this folder.
+struct Place {
+  std::string file_and_line;  // empty without addr2line or debug information
+  bool in_gate = false;
+};
+
+// One place for each stack, from one call of addr2line.
+std::vector<Place> find_places(const std::vector<const Stack*>& stacks);
+
+}  // namespace pools::testing::detail
