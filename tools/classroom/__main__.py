@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from . import Refusal, bundles, catalog, grading
-from .checker import Checker, shown
+from .checker import REPLAY_VARIABLES, Checker, shown
 from .learner import Learner
 from .toolchain import Toolchain
 from .verify import verify
@@ -51,7 +51,7 @@ def run_for_learner(args: argparse.Namespace, build_dir: Path) -> bool:
     learner = Learner(Workbook(folder(args.answers or "answers")),
                       lambda: checker_for(build_dir, args.jobs))
     if args.command == "exercise":
-        replay = {name: os.environ[name] for name in ("SEED", "TEST") if os.environ.get(name)}
+        replay = {name: os.environ[name] for name in REPLAY_VARIABLES if os.environ.get(name)}
         return learner.attempt(catalog.find(args.id), replay)
     if args.command == "next":
         learner.go_to_next(catalog.select(args.only))

@@ -18,6 +18,7 @@ from .toolchain import NATIVE, SCHEDULED, Half, Toolchain
 MAX_ANSWER_BYTES = 1 << 20
 WARNINGS = ("-Wall", "-Wextra")
 DATA_RACE = "data race"
+REPLAY_VARIABLES = ("TEST", "SEED", "FIRST_SEED", "SCHEDULES")
 TSAN_OPTIONS = "halt_on_error=1 detect_deadlocks=0 report_thread_leaks=0 atexit_sleep_ms=0"
 
 
@@ -56,11 +57,9 @@ class Checker:
               replay: Optional[Mapping[str, str]] = None) -> Verdict:
         """Runs the scheduled cases, then the native ones, up to the first failure.
 
-        `replay` may hold the SEED and TEST of an earlier failure, which is then tried first.
+        `replay` may hold the REPLAY_VARIABLES of an earlier failure, which is then tried first.
         """
-        if replay and "TEST" in replay and replay["TEST"] not in exercise.scheduled_cases():
-            listing = "".join(f"\n  {case}" for case in exercise.scheduled_cases())
-            raise Refusal(f"TEST is '{replay['TEST']}', but these are the cases:{listing}")
+        _validate_replay(exercise, replay or {})
         if objection := _objection(exercise, answer):
             return Verdict(False, objection)
         with tempfile.TemporaryDirectory(dir=self.toolchain.folder) as folder:
@@ -115,6 +114,8 @@ class _Attempt:
                "REPLAY_COMMAND": f"make exercise-{self._exercise.id}",
                "CHECK_RECEIPT": str(receipt), "TSAN_OPTIONS": TSAN_OPTIONS, **replay}
         command = [*launcher, str(self._folder / half.name), "--minimal", "--no-colors"]
+        if half is SCHEDULED:  # Natively this would throw from a CHECK, on any thread.
+            command.append("--abort-after=1")
         ran = run(command, self._checker.limits, self._folder, env)
         events = receipt.read_text(errors="replace").splitlines() if receipt.is_file() else []
         unproven = [case for case in cases if f"passed {case}" not in events]
@@ -122,6 +123,15 @@ class _Attempt:
             return None
         case = next((case for case in unproven if f"started {case}" in events), "")
         return _run_failure(ran, case)
+
+
+def _validate_replay(exercise: Exercise, replay: Mapping[str, str]) -> None:
+    for name, value in replay.items():
+        if name != "TEST" and not re.fullmatch("[0-9]{1,19}", value):
+            raise Refusal(f"{name} is '{value}', but it takes a whole number.")
+        if name == "TEST" and value not in exercise.scheduled_cases():
+            listing = "".join(f"\n  {case}" for case in exercise.scheduled_cases())
+            raise Refusal(f"TEST is '{value}', but the cases that can be replayed are:{listing}")
 
 
 def _objection(exercise: Exercise, answer: Answer) -> str:
@@ -155,12 +165,13 @@ def _run_failure(ran: Run, case: str) -> Verdict:
         summary = f'broke the promise "{case}"'
     else:
         summary = f"exited early, with code {ran.status}{during}"
-    return Verdict(False, summary, _shortened(ran.output), case)
+    story = re.sub(r"^(={10,}|\[doctest\] .*|\[scheduler\] .*)\n", "", ran.output, flags=re.M)
+    return Verdict(False, summary, _shortened(story), case)
 
 
 def _shortened(output: str, lines_kept: int = 60, width: int = 300) -> str:
     """The start and the end of long output, without what could drive a terminal."""
-    lines = output.splitlines()
+    lines = output.strip("\n").splitlines()
     if len(lines) > 2 * lines_kept:
         lines[lines_kept:-lines_kept] = [f"[{len(lines) - 2 * lines_kept} lines left out]"]
     return "".join(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", line[:width]) + "\n"

@@ -85,5 +85,6 @@ class Learner:
     def _check(self, exercise: Exercise, replay: Mapping[str, str]) -> Verdict:
         answer = Answer.read(self.workbook.path(exercise))
         verdict = self.checker().check(exercise, answer, replay)
-        self.workbook.remember(exercise, answer, verdict.passed)
+        if verdict.passed or not replay:  # A replay may try a schedule that the check does not.
+            self.workbook.remember(exercise, answer, verdict.passed)
         return verdict

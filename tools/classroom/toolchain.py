@@ -47,8 +47,9 @@ class Toolchain:
                           "Install g++, or name a compiler with CXX=...")
         self.jobs = jobs
         doctest = _find_doctest(build_dir)
-        self._command = [*compiler, "-std=c++20", "-pthread", "-g1", "-D_GLIBCXX_ASSERTIONS",
-                         f"-I{ROOT}", f"-I{doctest}"]
+        # -Wpedantic changes a predefined macro, so the precompiled header needs it as well.
+        self._command = [*compiler, "-std=c++20", "-Wpedantic", "-pthread", "-g1",
+                         "-D_GLIBCXX_ASSERTIONS", f"-I{ROOT}", f"-I{doctest}"]
         version = subprocess.run([*compiler, "--version"], capture_output=True).stdout
         self._identity = _digest(version, str(self._command).encode())
         self._doctest_header = doctest / "doctest" / "doctest.h"

@@ -12,7 +12,7 @@ from . import Refusal
 from .catalog import Exercise
 from .checker import DATA_RACE, WARNINGS, Answer, Checker, shown
 
-STRICT = (*WARNINGS, "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror")
+STRICT = (*WARNINGS, "-Wshadow", "-Wconversion", "-Werror")
 FILES = ("starter.hpp", "solution.hpp", "check.cpp", "hints.md", "explanation.md")
 SECTIONS = ("Goal", "Where to look", "You may use", "Explain the interleaving")
 

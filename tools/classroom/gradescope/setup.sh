@@ -8,4 +8,4 @@ apt-get install --yes --no-install-recommends g++-12 doctest-dev python3
 
 # Build what all checks share now, and not again for every submission.
 cd "$(dirname "$0")"
-CXX=g++-12 python3 -m tools.classroom prepare --jobs=1
+CXX=${CXX:-g++-12} python3 -m tools.classroom prepare --jobs=1

@@ -1,0 +1,67 @@
+import json
+import os
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+
+from .. import bundles, catalog
+from .support import SLOTS, WAIT_GROUP, ScratchTest
+
+PRIVATE = r"solution\.hpp|explanation\.md|\.patch|teaching\.md"
+
+
+def run_alone(command: list[str], cwd: Path) -> str:
+    """Runs a command without the variables of the make that runs these tests."""
+    env = {name: os.environ[name] for name in ("PATH", "CXX") if name in os.environ}
+    ran = subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    return ran.stdout
+
+
+class HandoutTest(ScratchTest):
+    def setUp(self) -> None:
+        super().setUp()
+        bundles.write_handout(self.scratch)
+
+    def test_it_has_every_exercise_and_no_solution(self) -> None:
+        self.assertEqual(len(list(self.scratch.glob("*/exercises/*/starter.hpp"))),
+                         len(catalog.all_exercises()))
+        for path in self.scratch.rglob("*"):
+            self.assertNotRegex(path.name, PRIVATE)
+
+    def test_answers_made_in_it_outlive_make_clean_and_can_be_committed(self) -> None:
+        self.assertIn("Hint 1 of 3", run_alone(["make", "hint-00a"], self.scratch))
+        run_alone(["make", "start-over-00a"], self.scratch)
+        run_alone(["make", "clean"], self.scratch)
+        self.assertIn("started  00a", run_alone(["make", "progress"], self.scratch))
+        self.assertNotIn("answers", (self.scratch / ".gitignore").read_text())
+
+    def test_writing_it_again_keeps_answers_and_drops_stale_files(self) -> None:
+        answer, stale = self.write("answers/00a.hpp", "mine"), self.write("docs/gone.md", "")
+        bundles.write_handout(self.scratch)
+        self.assertEqual(answer.read_text(), "mine")
+        self.assertFalse(stale.exists())
+
+
+class AutograderTest(ScratchTest):
+    def setUp(self) -> None:
+        super().setUp()
+        bundles.write_autograder([SLOTS, WAIT_GROUP], self.scratch / "autograder.zip")
+        self.archive = zipfile.ZipFile(self.scratch / "autograder.zip")
+        self.addCleanup(self.archive.close)
+
+    def test_it_has_both_scripts_at_the_top_and_no_solution(self) -> None:
+        for name in ("setup.sh", "run_autograder"):
+            self.assertEqual(self.archive.getinfo(name).external_attr >> 16, 0o100755)
+        self.assertNotRegex(" ".join(self.archive.namelist()), PRIVATE)
+
+    def test_it_grades_the_assigned_exercises_in_gradescopes_layout(self) -> None:
+        self.archive.extractall(self.scratch / "source")
+        shutil.copy(self.scratch / "source" / "run_autograder", self.scratch)
+        self.write("submission/00a.hpp", SLOTS.read("starter.hpp"))
+        self.write("submission/answers/00B.hpp", WAIT_GROUP.read("solution.hpp"))
+        run_alone(["bash", "run_autograder"], self.scratch)
+        results = json.loads((self.scratch / "results" / "results.json").read_text())
+        self.assertEqual([(test["number"], test["score"]) for test in results["tests"]],
+                         [("00a", 0), ("00b", 1)])

@@ -1,0 +1,97 @@
+"""Real answers to 00b, through the real compiler."""
+
+import codecs
+import re
+import shlex
+from dataclasses import replace
+from unittest import mock
+
+from .. import Refusal
+from ..checker import Answer, Checker, Verdict
+from ..limits import Limits
+from ..toolchain import Toolchain
+from .support import BUILD_DIR, WAIT_GROUP, ScratchTest
+
+SOLUTION = WAIT_GROUP.read("solution.hpp")
+
+
+def on_add(statement: str) -> str:
+    """The solution, with a statement put into add()."""
+    return "#include <unistd.h>\n" + SOLUTION.replace("count_ += jobs;",
+                                                      f"count_ += jobs; {statement}")
+
+
+class CheckerTest(ScratchTest):
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.checker = Checker(Toolchain(BUILD_DIR, jobs=1))
+
+    def check(self, source: str, **replay: str) -> Verdict:
+        return self.checker.check(WAIT_GROUP, Answer('a "b"/00b.hpp', source.encode()), replay)
+
+    def assert_fails(self, source: str, reason: str) -> Verdict:
+        verdict = self.check(source)
+        self.assertFalse(verdict.passed)
+        self.assertRegex(verdict.summary + "\n" + verdict.details, reason)
+        return verdict
+
+    def test_a_file_saved_on_windows_passes(self) -> None:
+        verdict = self.check(codecs.BOM_UTF8.decode() + SOLUTION.replace("\n", "\r\n"))
+        self.assertEqual((verdict.passed, verdict.details), (True, ""))
+
+    def test_a_compile_error_points_into_the_answer(self) -> None:
+        self.assert_fails("\n#error oops\n" + SOLUTION, 'not compile(.|\n)*a "b"/00b.hpp:2:')
+
+    def test_a_failure_can_be_replayed(self) -> None:
+        wrong = SOLUTION.replace("notify_all", "notify_one")
+        first = self.assert_fails(wrong, 'broke the promise "the last done wakes every waiter"')
+        command = re.search("make exercise-00b (.*)", first.details)
+        replay = dict(word.split("=", 1) for word in shlex.split(command[1]))
+        self.assertEqual(self.check(wrong, **replay).details, first.details)
+
+    def test_passing_one_replay_does_not_solve_the_exercise(self) -> None:
+        verdict = self.check(WAIT_GROUP.read("starter.hpp"), SEED="1",
+                             TEST="wait returns at once when there are no jobs")
+        self.assertEqual(verdict.cause, "wait blocks while one job is unfinished")
+
+    def test_a_replay_of_an_unknown_case_lists_the_cases(self) -> None:
+        with self.assertRaisesRegex(Refusal, "a group can be used again"):
+            self.check(SOLUTION, TEST="no such case")
+
+    def test_a_seed_that_is_no_number_is_not_blamed_on_the_answer(self) -> None:
+        with self.assertRaisesRegex(Refusal, "SEED is 'x'"):
+            self.check(SOLUTION, SEED="x")
+
+    def test_exiting_before_main_fails(self) -> None:
+        self.assert_fails(SOLUTION + "static int gone = (std::exit(0), 0);", "exited early")
+
+    def test_exiting_inside_a_schedule_fails(self) -> None:
+        verdict = self.assert_fails(on_add("_exit(0);"), "exit")
+        self.assertEqual(verdict.cause, "wait blocks while one job is unfinished")
+
+    def test_a_crash_fails(self) -> None:
+        self.assert_fails(SOLUTION + "static int gone = (std::abort(), 0);", "crashed")
+
+    def test_a_flood_fails_with_a_short_report(self) -> None:
+        verdict = self.assert_fails(on_add('for (;;) puts("\\033[2J spam");'), "printed more than")
+        self.assertLess(len(verdict.details), 10_000)
+        self.assertNotIn("\033", verdict.details)
+
+    def test_a_hang_that_the_scheduler_cannot_see_fails(self) -> None:
+        self.checker = replace(self.checker, limits=Limits(wall_seconds=0.5))
+        self.assert_fails(SOLUTION + "#include <unistd.h>\nstatic int stuck = pause();",
+                          "did not finish")
+
+    def test_a_tsan_that_cannot_start_is_reported_as_skipped(self) -> None:
+        with mock.patch.object(self.checker.toolchain, "tsan_launcher", return_value=None):
+            verdict = self.check(SOLUTION)
+        self.assertTrue(verdict.passed)
+        self.assertIn("skipped", verdict.summary)
+
+    def test_borrowing_the_projects_own_code_fails(self) -> None:
+        for header in ("common/sync/wait_group.hpp", WAIT_GROUP.folder / "solution.hpp"):
+            self.assert_fails(f'#include "{header}"', "not under 'You may use'")
+
+    def test_a_file_that_is_no_source_is_refused_with_the_cause(self) -> None:
+        self.assert_fails(SOLUTION.encode("utf-16-le").decode(), "save it as UTF-8")
+        self.assert_fails(SOLUTION + " " * (1 << 20), "larger than 1 MiB")
