@@ -27,6 +27,9 @@ void on_thread_exit(void* round) {
     pthread_setspecific(exit_key, &exit_key);
     return;
   }
+  if (self == run->threads && run->alive_count > 1) {
+    fail(Verdict::leak, "Leaked thread: a thread was started after the scenario was over.");
+  }
   note(Action::finish);
   self->wait = Wait::finished;
   int kept = 0;

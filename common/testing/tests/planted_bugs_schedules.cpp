@@ -1,0 +1,186 @@
+// The classic mistakes, each planted in a few lines.
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "common/testing/tests/stories.hpp"
+
+namespace pools::testing {
+namespace {
+
+struct Flag {
+  void wait() {
+    std::unique_lock lock(mutex);
+    changed.wait(lock, [&] { return is_set; });
+  }
+  void set() {
+    const std::lock_guard lock(mutex);
+    is_set = true;
+    changed.notify_all();
+  }
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  bool is_set = false;
+};
+
+void wait_with_if() {
+  Flag flag;
+  const std::jthread waiter([&] {
+    std::unique_lock lock(flag.mutex);
+    if (!flag.is_set) flag.changed.wait(lock);
+    CHECK(flag.is_set);
+  });
+  settle();
+  flag.set();
+}
+
+void notify_after_unlock(Flag& flag) {
+  {
+    const std::lock_guard lock(flag.mutex);
+    flag.is_set = true;
+  }
+  flag.changed.notify_all();
+}
+
+TEST_CASE("the scheduler finds no fault in a correct wait") {
+  explore([] {
+    Flag flag;
+    const std::jthread first([&] { flag.wait(); });
+    const std::jthread second([&] { flag.wait(); });
+    flag.set();
+  });
+}
+
+TEST_CASE("the scheduler finds a flag that is set without the lock") {
+  check_story({"Deadlock", "nobody is waiting", "waits for a notify on condition 1"}, [] {
+    Flag flag;
+    const std::jthread waiter([&] { flag.wait(); });
+    flag.is_set = true;
+    flag.changed.notify_all();
+  });
+}
+
+TEST_CASE("the scheduler finds a counter that is updated just after its lock") {
+  check_story({"CHECK( inside <= 1 )", "2 <= 1"}, [] {
+    std::mutex mutex;
+    int inside = 0;
+    const auto enter = [&] {
+      std::unique_lock lock(mutex);
+      if (inside == 1) return;
+      lock.unlock();
+      ++inside;
+      CHECK(inside <= 1);
+    };
+    const std::jthread other(enter);
+    enter();
+  });
+}
+
+TEST_CASE("the scheduler finds locks taken in opposite orders, and says who holds them") {
+  check_story({"Deadlock", "held by Ada", "held by Bo"}, [] {
+    std::mutex left;
+    std::mutex right;
+    const auto take = [](const char* name, std::mutex* first, std::mutex* second) {
+      name_thread(name);
+      const std::lock_guard outer(*first);
+      const std::lock_guard inner(*second);
+    };
+    const std::jthread ada(take, "Ada", &left, &right);
+    const std::jthread bo(take, "Bo", &right, &left);
+  });
+}
+
+TEST_CASE("the scheduler finds a wait with if, through a spurious wake-up") {
+  check_story({"SPURIOUSLY"}, wait_with_if);
+}
+
+TEST_CASE("spurious wake-ups can be turned off") {
+  explore({.spurious_wakeups = false}, wait_with_if);
+}
+
+TEST_CASE("notify_one may wake a waiter other than the oldest") {
+  const auto scenario = [] {
+    Flag flag;
+    int first_awake = 0;
+    const auto wait = [&](int id) {
+      flag.wait();
+      if (first_awake == 0) first_awake = id;
+    };
+    const std::jthread oldest(wait, 1);
+    settle();
+    const std::jthread newest(wait, 2);
+    settle();
+    flag.is_set = true;
+    flag.changed.notify_one();
+    settle();
+    CHECK(first_awake == 1);
+    flag.set();
+  };
+  check_story({"2 == 1"}, scenario, {.spurious_wakeups = false});
+}
+
+TEST_CASE("the scheduler finds a bug that needs one thread to stand still for long") {
+  check_story({"rounds < 40"}, [] {
+    std::atomic<int> rounds = 0;
+    const std::jthread late([&] { CHECK(rounds < 40); });
+    for (; rounds < 40; ++rounds) preempt();
+    preempt();
+  });
+}
+
+TEST_CASE("the scheduler finds a notify on a condition variable that its waiter has destroyed") {
+  check_story({"Use after destruction", "condition variable"}, [] {
+    std::jthread setter;
+    Flag flag;
+    setter = std::jthread([&] { notify_after_unlock(flag); });
+    flag.wait();
+  });
+}
+
+TEST_CASE("the scheduler finds a condition variable destroyed under its waiter") {
+  check_story({"destroys a condition variable while thread 1 waits"}, [] {
+    std::jthread waiter;
+    Flag flag;
+    waiter = std::jthread([&] { flag.wait(); });
+    settle();
+  });
+}
+
+// Under AddressSanitizer the verdict is its own, so the phrases are those common to both.
+TEST_CASE("the scheduler finds a lock of a freed mutex") {
+  check_story({"thread 1", "is running"}, [] {
+    auto mutex = std::make_unique<std::mutex>();
+    const std::jthread user([freed = mutex.get()] { const std::lock_guard lock(*freed); });
+    mutex.reset();
+  });
+}
+
+TEST_CASE("the scheduler finds a detached thread that uses the scenario's variables too late") {
+  check_story({"returns from the scenario", "is running"}, [] {
+    std::mutex mutex;
+    std::thread([&] { const std::lock_guard lock(mutex); }).detach();
+  });
+}
+
+TEST_CASE("the scheduler finds a mutex locked twice") {
+  check_story({"already holds"}, [] {
+    std::mutex mutex;
+    const std::lock_guard once(mutex);
+    const std::lock_guard twice(mutex);
+  });
+}
+
+TEST_CASE("the scheduler finds an unlock by a thread that does not hold the mutex") {
+  check_story({"thread 1 unlocks a mutex that it does not hold"}, [] {
+    std::mutex mutex;
+    mutex.lock();
+    const std::jthread other([&] { mutex.unlock(); });
+  });
+}
+
+}  // namespace
+}  // namespace pools::testing

@@ -1,0 +1,136 @@
+// Seeds, the environment, and the replay command.
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <optional>
+#include <stdexcept>
+#include <thread>
+
+#include "common/testing/tests/stories.hpp"
+
+// NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs while the environment is used
+namespace pools::testing {
+namespace {
+
+// Sets an environment variable for as long as it lives.
+class Setting {
+ public:
+  Setting(const char* name, const std::string& value) : name_(name) {
+    if (const char* old = std::getenv(name)) old_ = old;
+    setenv(name, value.c_str(), 1);
+  }
+  ~Setting() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
+
+ private:
+  const char* name_;
+  std::optional<std::string> old_;
+};
+
+struct Outcome {
+  int exit_code;
+  std::string output;
+};
+
+Outcome shell(const std::string& command) {
+  std::FILE* pipe = popen((command + " 2>&1").c_str(), "r");
+  REQUIRE(pipe != nullptr);
+  std::string output;
+  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
+  const int status = pclose(pipe);
+  return {WEXITSTATUS(status), output};
+}
+
+std::string this_program() { return "/proc/" + std::to_string(getpid()) + "/exe"; }
+
+constexpr int line_of_first_lock = __LINE__ + 5;
+void lost_update() {
+  std::mutex mutex;
+  int count = 0;
+  const auto increment = [&] {
+    std::unique_lock lock(mutex);
+    const int seen = count;
+    lock.unlock();
+    lock.lock();
+    count = seen + 1;
+  };
+  std::jthread other(increment);
+  increment();
+  other.join();
+  CHECK(count == 2);
+}
+
+TEST_CASE("a story is the same in every run") {
+  const std::string story = find_failure({}, lost_update);
+  CHECK(mentions(story, "1 == 2"));
+  for (int i = 0; i < 3; ++i) CHECK(find_failure({}, lost_update) == story);
+}
+
+TEST_CASE("a story gives lines of the tested code" *
+          doctest::skip(std::system("command -v addr2line >/dev/null") != 0)) {
+  const std::string place = "replay_schedules.cpp:" + std::to_string(line_of_first_lock);
+  check_story({place + "\n"}, lost_update);
+}
+
+TEST_CASE("the replay command gives the same story, for a name with ' \" $x $(y) * # \\ in it") {
+  if (std::getenv("REPLAYING") != nullptr) {
+    explore(lost_update);
+    return;
+  }
+  const Setting command("REPLAY_COMMAND",
+                        "MAKEFLAGS= make -f /dev/null --eval='replay: ; @" + this_program() + "'");
+  const std::string story = find_failure({}, lost_update);
+  const Setting replaying("REPLAYING", "yes");
+  const Outcome replay = shell(story.substr(story.rfind('\n')));
+  CHECK(replay.exit_code != 0);
+  CHECK_MESSAGE(mentions(replay.output, story), replay.output);
+  CHECK(mentions(replay.output, "schedules explored: 1\n"));
+}
+
+TEST_CASE("TEST is an exact name, and a binary without it is skipped") {
+  const Setting schedules("SCHEDULES", "1234");
+  const Outcome found = shell("TEST='a seed is a number' " + this_program());
+  CHECK(found.exit_code == 0);
+  CHECK(mentions(found.output, "schedules explored: 1234\n"));
+  CHECK(shell("TEST='a seed is*' " + this_program()).exit_code == 77);
+}
+
+TEST_CASE("a seed is a number") {
+  explore([] { CHECK(schedule_seed() > 0); });
+  for (const char* text : {"abc", "-1", "12x", "99999999999999999999"}) {
+    const Setting seed("SEED", text);
+    CHECK_THROWS_AS(explore([] {}), std::invalid_argument);
+  }
+}
+
+TEST_CASE("FIRST_SEED and SCHEDULES give the range of seeds") {
+  const Setting first("FIRST_SEED", "5000");
+  const Setting schedules("SCHEDULES", "1500");
+  explore([] { CHECK((schedule_seed() >= 5000 && schedule_seed() < 6500)); });
+  check_story({"SEED=6499 "}, [] { CHECK(schedule_seed() != 6499); });
+}
+
+TEST_CASE("exploring no schedules is refused, not passed") {
+  const Setting schedules("SCHEDULES", "0");
+  CHECK_THROWS_AS(explore([] {}), std::invalid_argument);
+}
+
+TEST_CASE("a short failing schedule is preferred to the first") {
+  const Setting first("FIRST_SEED", "1");
+  check_story({"SEED=7 "}, [] {
+    for (int i = 0; i < (schedule_seed() == 7 ? 1 : 10); ++i) preempt();
+    FAIL("always");
+  });
+}
+
+TEST_CASE("a failure that needs an earlier schedule's leftovers says so") {
+  int runs = 0;
+  check_story({"passes when it runs alone", "SCHEDULES=2 "}, [&] { CHECK(++runs == 1); });
+}
+
+}  // namespace
+}  // namespace pools::testing
+// NOLINTEND(concurrency-mt-unsafe)
