@@ -4,13 +4,14 @@ import argparse
 import functools
 import io
 import os
-import resource
+import signal
 import sys
 from pathlib import Path
 
 from . import Refusal, bundles, catalog, grading
 from .checker import REPLAY_VARIABLES, Checker, shown
 from .learner import Learner
+from .limits import limit_files
 from .toolchain import Toolchain
 from .verify import verify
 from .workbook import Workbook
@@ -103,7 +104,9 @@ def main(argv: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Answers that crash leave no core files.
+    limit_files()
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # Unwind, so that no check is left running.
+        signal.signal(ending, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace", line_buffering=True)
     sys.exit(main(sys.argv[1:]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import ROOT, Refusal
+from .includes import with_includes
 
 CORE_MARK = "★"
 
@@ -44,9 +45,10 @@ class Exercise:
     def hints(self) -> list[str]:
         return list(_sections(self.read("hints.md")).values())
 
-    def allowed_headers(self) -> list[str]:
-        """The headers of this project that an answer may include."""
-        return re.findall(r"`(common/[\w/]+\.hpp)`", self.section("You may use"))
+    def allowed_headers(self) -> list[Path]:
+        """The headers of this project that an answer may include: those named, and theirs."""
+        named = re.findall(r"`(common/[\w/]+\.hpp)`", self.section("You may use"))
+        return with_includes([ROOT / name for name in named])
 
     def scheduled_cases(self) -> list[str]:
         return _case_names(self._halves_of_check()[0])
@@ -79,7 +81,7 @@ def find(typed: str) -> Exercise:
     """The exercise with this id. 01A and 1a both mean 01a."""
     exercises = all_exercises()
     for exercise in exercises:
-        if exercise.id == typed.lower().zfill(3):
+        if exercise.id in (typed.lower(), "0" + typed.lower()):
             return exercise
     listing = "".join(f"\n  {exercise.label}" for exercise in exercises)
     fault = f"There is no exercise '{typed}'" if typed else "Name an exercise, as in make hint-00a"

@@ -12,6 +12,7 @@ from typing import Mapping, Optional
 
 from . import ROOT, Refusal
 from .catalog import Exercise
+from .includes import included_by
 from .limits import Limits, Run, run
 from .toolchain import NATIVE, SCHEDULED, Half, Toolchain
 
@@ -114,7 +115,7 @@ class _Attempt:
                "REPLAY_COMMAND": f"make exercise-{self._exercise.id}",
                "CHECK_RECEIPT": str(receipt), "TSAN_OPTIONS": TSAN_OPTIONS, **replay}
         command = [*launcher, str(self._folder / half.name), "--minimal", "--no-colors"]
-        if half is SCHEDULED:  # Natively this would throw from a CHECK, on any thread.
+        if half is SCHEDULED:  # On real threads, it would make a failed CHECK throw.
             command.append("--abort-after=1")
         ran = run(command, self._checker.limits, self._folder, env)
         events = receipt.read_text(errors="replace").splitlines() if receipt.is_file() else []
@@ -140,9 +141,8 @@ def _objection(exercise: Exercise, answer: Answer) -> str:
         return "is larger than 1 MiB"
     if b"\0" in answer.source:
         return "is not plain text: save it as UTF-8"
-    text = answer.source.decode("utf-8-sig", errors="replace")
-    for header in re.findall(r'^\s*#\s*include\s*["<]([^">\n]{1,200})', text, flags=re.MULTILINE):
-        if header not in exercise.allowed_headers() and (ROOT / header).exists():
+    for header in included_by(answer.source):
+        if ROOT / header not in exercise.allowed_headers():
             return f"includes {header}, which is not under 'You may use' in the exercise's README"
     return ""
 
@@ -153,6 +153,7 @@ def _compile_failure(built: Run) -> Verdict:
 
 
 def _run_failure(ran: Run, case: str) -> Verdict:
+    story = _shortened(_without_clutter(ran.output))
     during = f' in "{case}"' if case else ""
     tsan = re.search(r"WARNING: ThreadSanitizer: (.*?) \(pid", ran.output)
     if ran.exceeded:
@@ -162,11 +163,19 @@ def _run_failure(ran: Run, case: str) -> Verdict:
     elif ran.status < 0:
         summary = f"crashed ({signal.strsignal(-ran.status)}){during}"
     elif ran.status == 1 and case:
-        summary = f'broke the promise "{case}"'
+        # The scheduler's first line says how: a deadlock, an endless loop, a check's own message.
+        how = re.search(r"ERROR: \n(?:A check failed.*\n)? *(.*?)\.?\n", story)
+        summary = f'broke the promise "{case}"' + (f" ({how[1]})" if how else "")
     else:
         summary = f"exited early, with code {ran.status}{during}"
-    story = re.sub(r"^(={10,}|\[doctest\] .*|\[scheduler\] .*)\n", "", ran.output, flags=re.M)
-    return Verdict(False, summary, _shortened(story), case)
+    return Verdict(False, summary, story, case)
+
+
+def _without_clutter(output: str) -> str:
+    """Drops the test runner's rules and totals, and the folder of check.cpp from the steps."""
+    output = re.sub(r"^(={10,}|\[doctest\] |\[scheduler\] |Aborting - ).*\n", "", output,
+                    flags=re.MULTILINE)
+    return re.sub(r"  [\w-]+/exercises/[\w-]+/check\.cpp:", "  check.cpp:", output)
 
 
 def _shortened(output: str, lines_kept: int = 60, width: int = 300) -> str:

@@ -15,31 +15,16 @@ class Learner:
 
     def attempt(self, exercise: Exercise, replay: Mapping[str, str]) -> bool:
         """Checks the answer, beginning one if need be, and says what to do next."""
-        path = shown(self.workbook.path(exercise))
-        print(exercise.label)
-        if self.workbook.begin(exercise):
-            print(f"Copied the starter to {path}. It fails until you have edited it.")
-        print(f"Checking {path} ...")
-        verdict = self._check(exercise, replay)
-        print(verdict.details)
-        readme = shown(exercise.folder / "README.md")
-        if verdict.passed:
-            print(f"Solved: {exercise.id} {verdict.summary}.\n"
-                  f"  Think  about the question at the end of {readme}\n"
-                  "  Go on  make next")
-        else:
-            print(f"Not yet: your answer to {exercise.id} {verdict.summary}.\n"
-                  f"  Read   {readme}\n"
-                  f"  Edit   {path}\n"
-                  f"  Check  make exercise-{exercise.id}\n"
-                  f"  Stuck? make hint-{exercise.id}")
-        return verdict.passed
+        passed = self._check_aloud(exercise, replay)
+        if passed:
+            print("  Go on  make next")
+        return passed
 
     def go_to_next(self, exercises: list[Exercise]) -> None:
         """Attempts the first unsolved exercise."""
         for exercise in exercises:
             # An answer edited since its last check gets one check, in view of the learner.
-            if not self._known_to_pass(exercise) and not self.attempt(exercise, {}):
+            if not self._known_to_pass(exercise) and not self._check_aloud(exercise, {}):
                 return
         print(f"All {len(exercises)} exercises are solved.")
 
@@ -66,6 +51,26 @@ class Learner:
             print(f"Your attempt is kept as {shown(self.workbook.set_aside(exercise))}.")
         self.workbook.begin(exercise)
         print(f"{shown(path)} is now the starter. Check it with: make exercise-{exercise.id}")
+
+    def _check_aloud(self, exercise: Exercise, replay: Mapping[str, str]) -> bool:
+        path = shown(self.workbook.path(exercise))
+        print(exercise.label)
+        if self.workbook.begin(exercise):
+            print(f"Copied the starter to {path}. It fails until you have edited it.")
+        print(f"Checking {path} ...")
+        verdict = self._check(exercise, replay)
+        print(verdict.details)
+        readme = shown(exercise.folder / "README.md")
+        if verdict.passed:
+            print(f"Solved: {exercise.id} {verdict.summary}.\n"
+                  f"  Think  about the question at the end of {readme}")
+        else:
+            print(f"Not yet: your answer to {exercise.id} {verdict.summary}.\n"
+                  f"  Read   {readme}\n"
+                  f"  Edit   {path}\n"
+                  f"  Check  make exercise-{exercise.id}\n"
+                  f"  Stuck? make hint-{exercise.id}")
+        return verdict.passed
 
     def _state(self, exercise: Exercise) -> str:
         path = self.workbook.path(exercise)

@@ -5,6 +5,7 @@ program, because ThreadSanitizer cannot start under a limit on address space.
 """
 
 import os
+import resource
 import select
 import signal
 import subprocess
@@ -37,6 +38,13 @@ class Run:
     @property
     def succeeded(self) -> bool:
         return self.status == 0 and not self.exceeded
+
+
+def limit_files() -> None:
+    """From now on, this process and its children dump no core and write no file over 512 MiB."""
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ValueError):  # The limit is lower already.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (512 * MIB, 512 * MIB))
 
 
 def run(command: Sequence[str], limits: Limits, cwd: Path,

@@ -19,3 +19,9 @@
 #include <string>
 #include <thread>
 #include <vector>
+
+// A failed CHECK on an atomic shows its value, where doctest would print {?}.
+template <typename T>
+struct doctest::StringMaker<std::atomic<T>> {
+  static String convert(const std::atomic<T>& value) { return toString(value.load()); }
+};

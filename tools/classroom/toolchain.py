@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Optional, Sequence
 
 from . import ROOT, Refusal
+from .includes import with_includes
 from .limits import Limits, Run, run
 
 HERE = Path(__file__).resolve().parent
@@ -46,7 +47,7 @@ class Toolchain:
             raise Refusal(f"There is no C++ compiler called '{compiler[0]}'. "
                           "Install g++, or name a compiler with CXX=...")
         self.jobs = jobs
-        doctest = _find_doctest(build_dir)
+        doctest = find_doctest(build_dir)
         # -Wpedantic changes a predefined macro, so the precompiled header needs it as well.
         self._command = [*compiler, "-std=c++20", "-Wpedantic", "-pthread", "-g1",
                          "-D_GLIBCXX_ASSERTIONS", f"-I{ROOT}", f"-I{doctest}"]
@@ -59,9 +60,9 @@ class Toolchain:
         mains = [TESTING / "main.cpp", HERE / "receipt.cpp"]
         scheduler = sorted((TESTING / "scheduler").glob("*.cpp"))
         with ThreadPoolExecutor(jobs) as pool:
-            objects = pool.map(self._object, mains + scheduler)
-            self._prelude(SCHEDULED)
-            self._objects = {SCHEDULED: list(objects)}
+            prelude = pool.submit(self._prelude, SCHEDULED)
+            self._objects = {SCHEDULED: list(pool.map(self._object, mains + scheduler))}
+            prelude.result()
         self._objects[NATIVE] = self._objects[SCHEDULED][:len(mains)]
 
         self._probe_lock = threading.Lock()
@@ -97,7 +98,7 @@ class Toolchain:
 
     def _object(self, source: Path) -> str:
         name = f"{source.parent.name}-{source.stem}.o"
-        return self._cached(name, ["-c", str(source)], [source, *_project_headers(source)])
+        return self._cached(name, ["-c", str(source)], with_includes([source]))
 
     def _prelude(self, half: Half) -> str:
         """Returns the header to pass to -include. Compilers find the .gch file beside it."""
@@ -128,19 +129,7 @@ class Toolchain:
         return str(target)
 
 
-def _project_headers(source: Path) -> list[Path]:
-    """The headers of this project that `source` includes, directly or not."""
-    found: list[Path] = []
-    unread = [source]
-    while unread:
-        for line in unread.pop().read_text(encoding="utf-8").splitlines():
-            if line.startswith('#include "') and (header := ROOT / line.split('"')[1]) not in found:
-                found.append(header)
-                unread.append(header)
-    return found
-
-
-def _find_doctest(build_dir: Path) -> Path:
+def find_doctest(build_dir: Path) -> Path:
     script = ROOT / "common" / "cmake" / "find_doctest.sh"
     found = subprocess.run(["sh", str(script), str(build_dir)], stdout=subprocess.PIPE, text=True)
     if found.returncode != 0:

@@ -6,14 +6,16 @@ import zipfile
 from pathlib import Path
 
 from .. import bundles, catalog
-from .support import SLOTS, WAIT_GROUP, ScratchTest
+from ..toolchain import find_doctest
+from .support import BUILD_DIR, SLOTS, WAIT_GROUP, ScratchTest
 
 PRIVATE = r"solution\.hpp|explanation\.md|\.patch|teaching\.md"
 
 
 def run_alone(command: list[str], cwd: Path) -> str:
     """Runs a command without the variables of the make that runs these tests."""
-    env = {name: os.environ[name] for name in ("PATH", "CXX") if name in os.environ}
+    env = {"PATH": os.environ["PATH"], "CXX": os.environ.get("CXX", "c++"),
+           "DOCTEST_INCLUDE_DIR": str(find_doctest(BUILD_DIR))}
     ran = subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
     assert ran.returncode == 0, ran.stdout + ran.stderr
     return ran.stdout

@@ -66,7 +66,7 @@ class CheckerTest(ScratchTest):
         self.assert_fails(SOLUTION + "static int gone = (std::exit(0), 0);", "exited early")
 
     def test_exiting_inside_a_schedule_fails(self) -> None:
-        verdict = self.assert_fails(on_add("_exit(0);"), "exit")
+        verdict = self.assert_fails(on_add("_exit(0);"), r"^broke the promise .*\(.*exit")
         self.assertEqual(verdict.cause, "wait blocks while one job is unfinished")
 
     def test_a_crash_fails(self) -> None:
@@ -89,7 +89,7 @@ class CheckerTest(ScratchTest):
         self.assertIn("skipped", verdict.summary)
 
     def test_borrowing_the_projects_own_code_fails(self) -> None:
-        for header in ("common/sync/wait_group.hpp", WAIT_GROUP.folder / "solution.hpp"):
+        for header in ("common/sync/wait_group.hpp", WAIT_GROUP.folder / "solution.hpp", "../x"):
             self.assert_fails(f'#include "{header}"', "not under 'You may use'")
 
     def test_a_file_that_is_no_source_is_refused_with_the_cause(self) -> None:

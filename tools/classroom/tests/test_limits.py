@@ -2,6 +2,7 @@ import os
 import select
 import sys
 
+from .. import ROOT
 from ..limits import MIB, Limits, Run, run
 from .support import ScratchTest
 
@@ -34,6 +35,12 @@ class LimitsTest(ScratchTest):
     def test_threads_are_limited(self) -> None:
         code = "import threading\nfor _ in range(9): threading.Thread(target=signal.pause).start()"
         self.assertEqual(self.python(code, Limits(threads=8)).exceeded, "had more than 8 threads")
+
+    def test_the_size_of_a_file_is_limited(self) -> None:
+        code = (f"import sys; sys.path.append({str(ROOT)!r})\n"
+                "from tools.classroom.limits import limit_files; limit_files()\n"
+                "open('sparse', 'w').truncate(513 << 20)")
+        self.assertIn("File too large", self.python(code).output)
 
     def test_a_child_left_behind_is_ended(self) -> None:
         fifo = self.scratch / "held by the child"

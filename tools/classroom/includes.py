@@ -1,0 +1,23 @@
+"""Reads #include lines, to know what a file depends on and what an answer borrows."""
+
+import os
+import re
+from pathlib import Path
+
+from . import ROOT
+
+
+def included_by(source: bytes) -> list[str]:
+    """What `source` includes, as written, other than the system's headers."""
+    text = source.decode("utf-8-sig", errors="replace")
+    names = re.findall(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]{1,200})', text, re.MULTILINE)
+    return [name for name in names if ".." in name or os.path.exists(ROOT / name)]
+
+
+def with_includes(files: list[Path]) -> list[Path]:
+    """These files of the project, and all of its headers that they include, directly or not."""
+    found = list(files)
+    for file in found:  # The list grows as it is read.
+        found += [ROOT / name for name in included_by(file.read_bytes())
+                  if ROOT / name not in found]
+    return found
