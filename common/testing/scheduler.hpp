@@ -38,7 +38,7 @@ void explore(const std::function<void()>& scenario);
 void explore(const Exploration& options, const std::function<void()>& scenario);
 
 // Explores likewise, but returns the story instead of failing the test case; it is empty if every
-// schedule passes. It is for showing that a bug is found.
+// schedule passes. It is for showing that a bug is found, and discards what the scenario prints.
 [[nodiscard]] std::string find_failure(const Exploration& options,
                                        const std::function<void()>& scenario);
 

@@ -31,8 +31,9 @@ Candidates& threads_where(Predicate predicate) {
 
 // A thread whose deadline has come stays a waiter until it runs, so a notify can still win.
 Candidates& runnable() {
-  return threads_where(
-      [](const Thread& t) { return t.wait == Wait::nothing || t.deadline <= run->now; });
+  return threads_where([](const Thread& t) {
+    return t.wait == Wait::nothing || t.deadline <= run->now || waits_for_a_free_lock(t);
+  });
 }
 
 Candidates& waiting(Wait wait) {

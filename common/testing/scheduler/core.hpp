@@ -15,7 +15,7 @@ inline bool scheduled() { return self != nullptr; }
 // A scheduling point: any thread that can run may go next, the caller included.
 void step();
 
-// Stops the caller until it is woken (true) or the clock reaches the deadline (false).
+// Stops the caller until it can go on. Returns whether that is because another thread woke it.
 bool block(Wait wait, const void* target, Time deadline = never);
 
 void wake(Thread& thread);

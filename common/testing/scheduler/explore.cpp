@@ -107,7 +107,7 @@ std::string explain(const Run& first) {
                      " SCHEDULES=" + std::to_string(first.passed + 1));
 }
 
-std::string search(Job job, std::uint64_t schedules) {
+std::string try_seeds(Job job, std::uint64_t schedules) {
   if (schedules == 0) throw std::invalid_argument("at least one schedule must be explored");
   for (; schedules > 0; schedules -= job.schedules, job.first_seed += job.schedules) {
     job.schedules = schedules < schedules_per_child ? schedules : schedules_per_child;
@@ -119,18 +119,13 @@ std::string search(Job job, std::uint64_t schedules) {
   return "";
 }
 
-}  // namespace
-}  // namespace pools::testing::detail
-
-namespace pools::testing {
-
-std::string find_failure(const Exploration& options, const std::function<void()>& scenario) {
-  using namespace detail;
+std::string search(const Exploration& options, const std::function<void()>& scenario, bool silent) {
   if (scheduled()) fail(Verdict::unmodelled, "explore() cannot be called inside a scenario.");
 
   Job job = {};
   job.scenario = [](const void* call) { (*static_cast<const std::function<void()>*>(call))(); };
   job.context = &scenario;
+  job.silent = silent;
   job.spurious_wakeups = options.spurious_wakeups;
   job.early_timeouts = options.early_timeouts;
   job.max_steps = options.max_steps;
@@ -138,15 +133,24 @@ std::string find_failure(const Exploration& options, const std::function<void()>
   if (setting("SEED") != nullptr) {
     job.first_seed = number_setting("SEED", 0);
     job.traced = true;
-    return search(job, 1);
+    return try_seeds(job, 1);
   }
   job.first_seed = number_setting("FIRST_SEED", 1);
   const int schedules = options.schedules > 0 ? options.schedules : 0;
-  return search(job, number_setting("SCHEDULES", static_cast<std::uint64_t>(schedules)));
+  return try_seeds(job, number_setting("SCHEDULES", static_cast<std::uint64_t>(schedules)));
+}
+
+}  // namespace
+}  // namespace pools::testing::detail
+
+namespace pools::testing {
+
+std::string find_failure(const Exploration& options, const std::function<void()>& scenario) {
+  return detail::search(options, scenario, /*silent=*/true);
 }
 
 void explore(const Exploration& options, const std::function<void()>& scenario) {
-  detail::report_to_doctest(find_failure(options, scenario).c_str());
+  detail::report_to_doctest(detail::search(options, scenario, /*silent=*/false).c_str());
 }
 
 void explore(const std::function<void()>& scenario) { explore(Exploration{}, scenario); }

@@ -25,6 +25,7 @@ bool try_take(Mutex* mutex, Action as) {
   if (model.owner != nullptr && !(model.owner == self && is_recursive(mutex))) return false;
   if (as == Action::lock_shared) {
     ++model.readers;
+    wake_all(Wait::lock, &model);  // other readers may come in too, and writers block again
   } else {
     if (model.readers > 0) return false;
     model.owner = self;
@@ -43,7 +44,8 @@ int take(Mutex* mutex, Action as, Time deadline) {
     }
     if (first) note(Action::find_locked, &model, model.owner);
     if (deadline == only_try) return EBUSY;
-    if (!block(Wait::lock, &model, deadline)) return ETIMEDOUT;
+    if (deadline <= run->now) return ETIMEDOUT;
+    block(Wait::lock, &model, deadline);
   }
   return 0;
 }
@@ -62,7 +64,6 @@ void give_back(Object& model) {
   } else {
     fail(Verdict::misuse, "Misuse: %s unlocks a mutex that it does not hold.", self->name);
   }
-  wake_all(Wait::lock, &model);  // they race for it, and the losers block again
 }
 
 template <typename Mutex>

@@ -64,6 +64,13 @@ struct Object {
   bool destroyed;
 };
 
+// Nobody wakes the waiters of a mutex. They can all run while it is free, and one of them wins.
+inline bool waits_for_a_free_lock(const Thread& thread) {
+  if (thread.wait != Wait::lock) return false;
+  const auto& lock = *static_cast<const Object*>(thread.target);
+  return lock.owner == nullptr && lock.readers == 0;
+}
+
 enum class Action {
   lock,
   lock_shared,

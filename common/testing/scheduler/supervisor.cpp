@@ -135,9 +135,11 @@ void explain_death(Run& run, int status) {
                   WTERMSIG(status), explain_signal(WTERMSIG(status)));
   } else {
     run.verdict = Verdict::exit;
-    std::snprintf(run.message, sizeof run.message,
-                  "Early exit: %s ended the process, with code %d, before the scenario was over.",
-                  name, WEXITSTATUS(status));
+    std::snprintf(
+        run.message, sizeof run.message,
+        "Early exit: %s ended the process, with code %d, before the scenario was over.%s", name,
+        WEXITSTATUS(status),
+        WEXITSTATUS(status) == 1 ? "\nIf a sanitizer did that, its report is above." : "");
   }
 }
 

@@ -62,6 +62,7 @@ std::string Wording::waiting(const Thread& thread, bool in_gate) {
     case Wait::nothing:
       return &thread == run_.running ? "is running" : "is ready to run";
     case Wait::lock:
+      if (waits_for_a_free_lock(thread)) return "is about to lock " + mutex(thread.target);
       return "waits for " + mutex(thread.target) + ", held by " +
              holder(*static_cast<const Object*>(thread.target));
     case Wait::condition:

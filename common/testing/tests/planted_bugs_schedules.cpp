@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 #include "common/testing/tests/stories.hpp"
@@ -134,10 +135,10 @@ TEST_CASE("the scheduler finds a bug that needs one thread to stand still for lo
 
 TEST_CASE("the scheduler finds a notify on a condition variable that its waiter has destroyed") {
   check_story({"Use after destruction", "condition variable"}, [] {
-    std::jthread setter;
-    Flag flag;
-    setter = std::jthread([&] { notify_after_unlock(flag); });
-    flag.wait();
+    std::optional<Flag> flag(std::in_place);
+    const std::jthread setter(notify_after_unlock, std::ref(*flag));
+    flag->wait();
+    flag.reset();
   });
 }
 

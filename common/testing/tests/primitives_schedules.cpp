@@ -37,6 +37,17 @@ TEST_CASE("a recursive mutex is free once it is unlocked as often as it was lock
   });
 }
 
+TEST_CASE("a crowd at one mutex takes a few steps a thread") {
+  explore({.schedules = 20, .max_steps = 1000}, [] {
+    std::mutex mutex;
+    std::jthread crowd[100];
+    const std::lock_guard held(mutex);
+    for (auto& thread : crowd) thread = std::jthread([&] { const std::lock_guard lock(mutex); });
+    settle();
+    CHECK(threads_alive() == 100);
+  });
+}
+
 TEST_CASE("a timed mutex gives up at its deadline") {
   explore([] {
     std::timed_mutex mutex;
@@ -65,6 +76,24 @@ TEST_CASE("a shared mutex admits many readers or one writer") {
     check_blocks([&] { const std::lock_guard lock(mutex); }, [&] { mutex.unlock_shared(); });
     mutex.lock();
     check_blocks(read, [&] { mutex.unlock(); });
+  });
+}
+
+TEST_CASE("readers that waited for a writer get in together") {
+  explore([] {
+    std::shared_mutex mutex;
+    std::latch both_inside(2);
+    const auto read = [&] {
+      const std::shared_lock lock(mutex);
+      both_inside.arrive_and_wait();
+    };
+    mutex.lock();
+    const std::jthread first(read);
+    const std::jthread second(read);
+    settle();
+    mutex.unlock();
+    settle();
+    CHECK(threads_alive() == 0);
   });
 }
 
