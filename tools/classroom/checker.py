@@ -4,7 +4,6 @@ import codecs
 import json
 import os
 import re
-import signal
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,21 +14,13 @@ from .catalog import Exercise
 from .includes import included_by
 from .limits import Limits, Run, run
 from .toolchain import NATIVE, SCHEDULED, Half, Toolchain
+from .verdict import TSAN_FRAMES, Verdict, compile_failure, run_failure, shortened
 
 MAX_ANSWER_BYTES = 1 << 20
 WARNINGS = ("-Wall", "-Wextra")
-DATA_RACE = "data race"
 REPLAY_VARIABLES = ("TEST", "SEED", "FIRST_SEED", "SCHEDULES")
-TSAN_OPTIONS = "halt_on_error=1 detect_deadlocks=0 report_thread_leaks=0 atexit_sleep_ms=0"
-
-
-@dataclass(frozen=True)
-class Verdict:
-    passed: bool
-    summary: str  # the rest of a sentence that starts "The answer"
-    details: str = ""  # what the compiler or the check printed
-    cause: str = ""  # the name of the case that failed, or DATA_RACE
-    tsan_skipped: bool = False
+TSAN_OPTIONS = ("halt_on_error=1 detect_deadlocks=0 report_thread_leaks=0 atexit_sleep_ms=0 "
+                f"print_summary=0 {TSAN_FRAMES}")
 
 
 @dataclass(frozen=True)
@@ -67,9 +58,9 @@ class Checker:
             attempt = _Attempt(self, exercise, answer, Path(folder))
             built = attempt.build(SCHEDULED)
             if not built.succeeded:
-                return _compile_failure(built)
+                return compile_failure(built)
             verdict = attempt.judge(replay or {})
-            return replace(verdict, details=_shortened(built.output) + verdict.details)
+            return replace(verdict, details=shortened(built.output) + verdict.details)
 
 
 class _Attempt:
@@ -102,7 +93,7 @@ class _Attempt:
                            "ThreadSanitizer cannot start here", tsan_skipped=True)
         built = self.build(NATIVE)
         if not built.succeeded:
-            return _compile_failure(built)
+            return compile_failure(built)
         return self._run(launcher, NATIVE, native, {}) or Verdict(True, "passed")
 
     def _run(self, launcher: list[str], half: Half, cases: list[str],
@@ -123,7 +114,7 @@ class _Attempt:
         if ran.succeeded and cases and not unproven:
             return None
         case = next((case for case in unproven if f"started {case}" in events), "")
-        return _run_failure(ran, case)
+        return run_failure(ran, case)
 
 
 def _validate_replay(exercise: Exercise, replay: Mapping[str, str]) -> None:
@@ -145,43 +136,3 @@ def _objection(exercise: Exercise, answer: Answer) -> str:
         if ROOT / header not in exercise.allowed_headers():
             return f"includes {header}, which is not under 'You may use' in the exercise's README"
     return ""
-
-
-def _compile_failure(built: Run) -> Verdict:
-    because = f": the compiler {built.exceeded}" if built.exceeded else ""
-    return Verdict(False, f"does not compile{because}", _shortened(built.output))
-
-
-def _run_failure(ran: Run, case: str) -> Verdict:
-    story = _shortened(_without_clutter(ran.output))
-    during = f' in "{case}"' if case else ""
-    tsan = re.search(r"WARNING: ThreadSanitizer: (.*?) \(pid", ran.output)
-    if ran.exceeded:
-        summary = f"{ran.exceeded}{during}"
-    elif tsan:
-        summary, case = f"has a {tsan[1]}, which ThreadSanitizer found{during}", DATA_RACE
-    elif ran.status < 0:
-        summary = f"crashed ({signal.strsignal(-ran.status)}){during}"
-    elif ran.status == 1 and case:
-        # The scheduler's first line says how: a deadlock, an endless loop, a check's own message.
-        how = re.search(r"ERROR: \n(?:A check failed.*\n)? *(.*?)\.?\n", story)
-        summary = f'broke the promise "{case}"' + (f" ({how[1]})" if how else "")
-    else:
-        summary = f"exited early, with code {ran.status}{during}"
-    return Verdict(False, summary, story, case)
-
-
-def _without_clutter(output: str) -> str:
-    """Drops the test runner's rules and totals, and the folder of check.cpp from the steps."""
-    output = re.sub(r"^(={10,}|\[doctest\] |\[scheduler\] |Aborting - ).*\n", "", output,
-                    flags=re.MULTILINE)
-    return re.sub(r"  [\w-]+/exercises/[\w-]+/check\.cpp:", "  check.cpp:", output)
-
-
-def _shortened(output: str, lines_kept: int = 60, width: int = 300) -> str:
-    """The start and the end of long output, without what could drive a terminal."""
-    lines = output.strip("\n").splitlines()
-    if len(lines) > 2 * lines_kept:
-        lines[lines_kept:-lines_kept] = [f"[{len(lines) - 2 * lines_kept} lines left out]"]
-    return "".join(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", line[:width]) + "\n"
-                   for line in lines)

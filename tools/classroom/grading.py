@@ -7,8 +7,9 @@ from pathlib import Path
 
 from . import Refusal
 from .catalog import Exercise
-from .checker import Checker, Verdict, shown
+from .checker import Checker, shown
 from .submission import NoAnswer, Submission
+from .verdict import Verdict
 
 Verdicts = dict[Exercise, Verdict]
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Callable, Mapping
 
 from .catalog import Exercise
-from .checker import Answer, Checker, Verdict, shown
+from .checker import Answer, Checker, shown
+from .verdict import Verdict
 from .workbook import Workbook
 
 

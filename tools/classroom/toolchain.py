@@ -98,7 +98,8 @@ class Toolchain:
 
     def _object(self, source: Path) -> str:
         name = f"{source.parent.name}-{source.stem}.o"
-        return self._cached(name, ["-c", str(source)], with_includes([source]))
+        # With line tables here as well, g++'s ThreadSanitizer finds none for inline functions.
+        return self._cached(name, ["-g0", "-c", str(source)], with_includes([source]))
 
     def _prelude(self, half: Half) -> str:
         """Returns the header to pass to -include. Compilers find the .gch file beside it."""

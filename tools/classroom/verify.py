@@ -10,7 +10,8 @@ from pathlib import Path
 
 from . import Refusal
 from .catalog import Exercise
-from .checker import DATA_RACE, WARNINGS, Answer, Checker, shown
+from .checker import WARNINGS, Answer, Checker, shown
+from .verdict import DATA_RACE
 
 STRICT = (*WARNINGS, "-Wshadow", "-Wconversion", "-Werror")
 FILES = ("starter.hpp", "solution.hpp", "check.cpp", "hints.md", "explanation.md")

@@ -81,12 +81,11 @@ TEST_CASE("exactly the jobs before the refused thread run and are counted") {
       std::array<std::atomic<int>, job_count> runs{};
       const Outcome outcome = run_with_threads(available, [&](std::size_t i) { ++runs.at(i); });
       settle();
-      INFO("the thread for job ", available, " was refused");
       for (std::size_t i = 0; i < job_count; ++i) {
-        CHECK_MESSAGE(runs[i] == (i < available ? 1 : 0), "job ", i, " ran ", runs[i].load(),
-                      " times");
+        CHECK_MESSAGE(runs[i] == (i < available ? 1 : 0), "the thread for job ", available,
+                      " was refused, and job ", i, " ran ", runs[i], " times");
       }
-      CHECK_MESSAGE(outcome.started == available, "outcome.started is wrong");
+      CHECK_MESSAGE(outcome.started == available, "outcome.started should be ", available);
     }
   });
 }

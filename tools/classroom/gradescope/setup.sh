@@ -7,5 +7,5 @@ apt-get update
 apt-get install --yes --no-install-recommends g++-12 doctest-dev python3
 
 # Build what all checks share now, and not again for every submission.
-cd "$(dirname "$0")"
+cd "${AUTOGRADER_SOURCE:-/autograder/source}"
 CXX=${CXX:-g++-12} python3 -m tools.classroom prepare --jobs=1

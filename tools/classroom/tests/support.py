@@ -11,7 +11,8 @@ from typing import Mapping, Optional
 
 from .. import ROOT, catalog
 from ..catalog import Exercise
-from ..checker import Answer, Verdict
+from ..checker import Answer
+from ..verdict import Verdict
 
 BUILD_DIR = (ROOT / (os.environ.get("BUILD_DIR") or "build")).resolve()
 SLOTS, WAIT_GROUP, REFUSED = LESSON_00 = catalog.select("00")

@@ -7,9 +7,10 @@ from dataclasses import replace
 from unittest import mock
 
 from .. import Refusal
-from ..checker import Answer, Checker, Verdict
+from ..checker import Answer, Checker
 from ..limits import Limits
 from ..toolchain import Toolchain
+from ..verdict import Verdict
 from .support import BUILD_DIR, WAIT_GROUP, ScratchTest
 
 SOLUTION = WAIT_GROUP.read("solution.hpp")
@@ -81,6 +82,14 @@ class CheckerTest(ScratchTest):
         self.checker = replace(self.checker, limits=Limits(wall_seconds=0.5))
         self.assert_fails(SOLUTION + "#include <unistd.h>\nstatic int stuck = pause();",
                           "did not finish")
+
+    def test_a_data_race_is_reported_at_the_answers_own_line(self) -> None:
+        if self.checker.toolchain.tsan_launcher() is None:
+            self.skipTest("ThreadSanitizer cannot start here")
+        racy = SOLUTION.replace("const std::lock_guard lock(mutex_);", "", 1)
+        line = racy[:racy.index("count_ += jobs")].count("\n") + 1
+        verdict = self.assert_fails(racy, f"has a data race(.|\n)* at .*00b.hpp:{line}")
+        self.assertNotIn("include/c++", verdict.details)
 
     def test_a_tsan_that_cannot_start_is_reported_as_skipped(self) -> None:
         with mock.patch.object(self.checker.toolchain, "tsan_launcher", return_value=None):

@@ -5,7 +5,8 @@ from unittest import mock
 
 from .. import Refusal, verify
 from ..catalog import Exercise
-from ..checker import Checker, Verdict
+from ..checker import Checker
+from ..verdict import Verdict
 from .support import WAIT_GROUP, FakeChecker, ScratchTest
 
 
