@@ -1,0 +1,35 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+
+namespace pools {
+
+// How a unit of work ended: with a value, with an error, or cancelled before it ran.
+template <typename T>
+class Outcome {
+ public:
+  bool has_value() const { return value_.has_value(); }
+  bool has_error() const { return error_ != nullptr; }
+  bool cancelled() const { return !has_value() && !has_error(); }
+
+  const std::exception_ptr& error() const { return error_; }
+
+  // Rethrows the job's exception if there was one.
+  T& value() {
+    if (has_error()) std::rethrow_exception(error_);
+    if (cancelled()) throw std::logic_error("a cancelled unit has no value");
+    return *value_;
+  }
+
+ private:
+  template <typename>
+  friend class Unit;
+
+  std::optional<T> value_;
+  std::exception_ptr error_;
+};
+
+}  // namespace pools

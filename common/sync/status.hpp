@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+namespace pools {
+
+// How a call ended. Anything but `ok` is a refusal, which is part of normal life and so is a
+// value. Misuse, such as a capacity of 0, is a bug in the caller and so is an exception.
+// clang-format off
+enum class [[nodiscard]] Status {
+  ok,
+  full,            // no room, and the caller would not or may not wait for it
+  closed,          // takes no more work, or has no more to give
+  timed_out,       // not ready in the time allowed; try_receive and try_wait allow none
+  cancelled,       // somebody asked for it to stop
+  would_deadlock,  // the caller would have to wait for itself
+};
+// clang-format on
+
+inline const char* to_string(Status status) {
+  switch (status) {
+    case Status::ok:
+      return "ok";
+    case Status::full:
+      return "full";
+    case Status::closed:
+      return "closed";
+    case Status::timed_out:
+      return "timed out";
+    case Status::cancelled:
+      return "cancelled";
+    case Status::would_deadlock:
+      return "would deadlock";
+  }
+  return "unknown";
+}
+
+// A value, or the reason why there is none. `value` is set exactly when `status` is ok.
+template <typename T>
+struct [[nodiscard]] Result {
+  Status status;
+  std::optional<T> value = std::nullopt;
+};
+
+// For a caller that expects no refusal. This is Go's `if err != nil { panic(err) }`.
+inline void must(Status status) {
+  if (status != Status::ok) throw std::runtime_error(std::string("refused: ") + to_string(status));
+}
+
+template <typename T>
+T must(Result<T> result) {
+  must(result.status);
+  return std::move(*result.value);
+}
+
+// Returns `count`, so that a constructor can check it in its initialiser list.
+inline std::size_t require_positive(std::size_t count, const char* name) {
+  if (count == 0) throw std::invalid_argument(std::string(name) + " must be at least 1");
+  return count;
+}
+
+}  // namespace pools
