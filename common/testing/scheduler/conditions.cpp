@@ -6,12 +6,15 @@
 #include "common/testing/scheduler/core.hpp"
 #include "common/testing/scheduler/objects.hpp"
 #include "common/testing/scheduler/real.hpp"
+#include "common/testing/scheduler/strategy.hpp"
 
 namespace pools::testing::detail {
 namespace {
 
 int wait(pthread_cond_t* condition, pthread_mutex_t* mutex, Time deadline) {
   // The caller has tested its predicate and is not yet a waiter: a notify in this gap is lost.
+  // That is so common a bug that the gap is a change point more often than other steps are.
+  if (wants_stall_before_wait()) demote(*self);
   step();
   const Object& model = model_of(condition);
   release(mutex);

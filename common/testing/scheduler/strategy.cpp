@@ -21,6 +21,7 @@ struct Strategy {
   std::uint64_t change_odds;
   std::uint64_t spurious_odds;
   std::uint64_t timeout_odds;
+  std::uint64_t stall_odds;
   bool steps_before_unlock;
   std::int64_t lowest_priority;
 };
@@ -54,9 +55,10 @@ void start_strategy(std::uint64_t seed) {
   strategy = {};
   strategy.random_state = seed;
   strategy.by_priority = seed % 2 == 0;
-  strategy.change_odds = strategy.by_priority ? power_of_two(3, 8) : power_of_two(0, 2);
+  strategy.change_odds = strategy.by_priority ? power_of_two(2, 7) : power_of_two(0, 2);
   if (run->job.spurious_wakeups && seed % 3 == 0) strategy.spurious_odds = power_of_two(2, 6);
   if (run->job.early_timeouts && seed % 5 != 0) strategy.timeout_odds = power_of_two(1, 6);
+  if (once_in(2)) strategy.stall_odds = power_of_two(0, 2);
   strategy.steps_before_unlock = once_in(4);
 }
 
@@ -85,6 +87,8 @@ bool wants_spurious_wakeup(bool about_to_settle) {
 }
 
 bool wants_early_timeout() { return once_in(strategy.timeout_odds); }
+
+bool wants_stall_before_wait() { return once_in(strategy.stall_odds); }
 
 bool wants_step_before_unlock() { return strategy.steps_before_unlock; }
 

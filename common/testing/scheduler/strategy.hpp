@@ -22,5 +22,6 @@ void demote(Thread& thread);
 bool wants_spurious_wakeup(bool about_to_settle);
 bool wants_early_timeout();
 bool wants_step_before_unlock();
+bool wants_stall_before_wait();
 
 }  // namespace pools::testing::detail

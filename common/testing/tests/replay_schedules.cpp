@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
@@ -46,7 +47,6 @@ Outcome shell(const std::string& command) {
 
 std::string this_program() { return "/proc/" + std::to_string(getpid()) + "/exe"; }
 
-constexpr int line_of_first_lock = __LINE__ + 5;
 void lost_update() {
   std::mutex mutex;
   int count = 0;
@@ -71,8 +71,24 @@ TEST_CASE("a story is the same in every run") {
 
 TEST_CASE("a story gives lines of the tested code" *
           doctest::skip(std::system("command -v addr2line >/dev/null") != 0)) {
-  const std::string place = "replay_schedules.cpp:" + std::to_string(line_of_first_lock);
-  check_story({place + "\n"}, lost_update);
+  const std::string place = "replay_schedules.cpp:" + std::to_string(__LINE__ + 3) + "\n";
+  check_story({place}, [] {
+    std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    FAIL("stop here");
+  });
+}
+
+TEST_CASE("no seed rescues a lost wake-up with a spurious one") {
+  for (int number = 1; number <= 12; ++number) {
+    const Setting seed("SEED", std::to_string(number));
+    check_story({"Deadlock"}, [] {
+      std::mutex mutex;
+      std::condition_variable never_notified;
+      std::unique_lock lock(mutex);
+      never_notified.wait(lock);  // NOLINT(bugprone-spuriously-wake-up-functions): the planted bug
+    });
+  }
 }
 
 TEST_CASE("the replay command gives the same story, for a name with ' \" $x $(y) * # \\ in it") {
