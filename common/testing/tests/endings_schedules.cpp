@@ -56,7 +56,7 @@ TEST_CASE("an exit with code 0 does not pass for success") {
 
 TEST_CASE("a spin loop with no steps is reported") {
   const auto scenario = [] {
-    const std::atomic<bool> done = false;
+    volatile std::atomic<bool> done = false;  // or the optimiser may remove the loop
     while (!done) {
     }
   };

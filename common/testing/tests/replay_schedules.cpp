@@ -80,7 +80,7 @@ TEST_CASE("a story gives lines of the tested code" *
 }
 
 TEST_CASE("no seed rescues a lost wake-up with a spurious one") {
-  for (int number = 1; number <= 12; ++number) {
+  for (int number = 3; number <= 48; number += 3) {  // the seeds that have spurious wake-ups
     const Setting seed("SEED", std::to_string(number));
     check_story({"Deadlock"}, [] {
       std::mutex mutex;
