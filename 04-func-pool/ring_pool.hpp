@@ -1,0 +1,158 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "04-func-pool/func_options.hpp"
+#include "04-func-pool/parking.hpp"
+#include "04-func-pool/ring.hpp"
+
+namespace pools {
+
+// FuncPool, tuned: the same calls and the same contract (read func_pool.hpp first).
+//
+// While arguments flow, nobody locks, allocates or counts: a caller pushes on the ring, and a
+// worker pops. The mutex is for the rare cases: starting a worker, going to sleep, waking a
+// sleeper, wait and close. Nobody spins, so an idle pool uses no CPU.
+template <typename Arg>
+class RingPool {
+ public:
+  RingPool(std::size_t capacity, Function<void(Arg)> function, FuncOptions options = {})
+      : capacity_(require_positive(capacity, "the pool's capacity")),
+        function_(std::move(function)),
+        options_(std::move(options)) {
+    require_function(function_, "the pool's function");
+    require_function(options_.on_error, "the error handler");
+  }
+  ~RingPool() { must(close()); }
+
+  Status invoke(const Arg& arg) { return invoke(Arg(arg)); }
+  Status invoke(Arg&& arg) { return invoke_by(Deadline::never(), arg); }
+  Status try_invoke(const Arg& arg) { return try_invoke(Arg(arg)); }
+  Status try_invoke(Arg&& arg) { return invoke_by(Deadline::no_wait(), arg); }
+  Status invoke_for(Timeout timeout, const Arg& arg) { return invoke_for(timeout, Arg(arg)); }
+  Status invoke_for(Timeout timeout, Arg&& arg) { return invoke_by(Deadline::after(timeout), arg); }
+
+  Status wait() { return wait_for(forever); }
+  Status try_wait() { return wait_for(Timeout::zero()); }
+  Status wait_for(Timeout timeout) {
+    if (threads_.include_caller()) return Status::would_deadlock;
+    std::unique_lock lock(mutex_);
+    return Deadline::after(timeout).wait(all_done_, lock, [this] { return is_all_done(); });
+  }
+
+  Status close() { return close_for(forever); }
+  Status try_close() { return close_for(Timeout::zero()); }
+  Status close_for(Timeout timeout) {
+    if (threads_.include_caller()) return Status::would_deadlock;
+    std::unique_lock lock(mutex_);
+    ring_.close();
+    callers_.wake_one_locked();  // Each of these wakes the next.
+    workers_.wake_one_locked();
+    return threads_.join(lock, Deadline::after(timeout));
+  }
+
+  FuncCounts counts() const {
+    std::lock_guard lock(mutex_);
+    return {capacity_, threads_.live(), ring_.size(), callers_.size(), !ring_.closed()};
+  }
+
+ private:
+  // No count of finished jobs is kept, since every job would have to write it.
+  bool is_all_done() const { return busy_ == 0 && ring_.size() == 0; }
+  bool is_drained() const { return ring_.closed() && ring_.size() == 0; }
+  bool has_spare_worker() const { return busy_ + ring_.size() < threads_.live(); }
+
+  // Moves from `arg` only when it returns ok.
+  Status invoke_by(Deadline deadline, Arg& arg) {
+    // relaxed: the flag publishes nothing, and a stale `false` only means the slow way.
+    const bool pushed =
+        all_started_.load(std::memory_order_relaxed) && ring_.try_push(arg) == Status::ok;
+    const Status status = pushed ? Status::ok : push_with_lock(deadline, arg);
+    if (status == Status::ok) workers_.wake_one();
+    return status;
+  }
+
+  Status push_with_lock(Deadline deadline, Arg& arg) {
+    std::unique_lock lock(mutex_);
+    while (!ring_.closed()) {
+      if (ring_.can_push()) {
+        if (threads_.live() < capacity_ && !has_spare_worker()) start_worker();
+        if (ring_.try_push(arg) == Status::ok) return Status::ok;
+      } else if (const Status waited = wait_for_room(lock, deadline); waited != Status::ok) {
+        return waited;
+      }
+    }
+    return Status::closed;
+  }
+
+  Status wait_for_room(std::unique_lock<std::mutex>& lock, Deadline deadline) {
+    if (deadline.is_no_wait() || callers_.size() >= options_.max_blocked) return Status::full;
+    if (threads_.include_caller()) return Status::would_deadlock;
+    const Status waited =
+        callers_.wait(lock, deadline, [this] { return ring_.closed() || ring_.can_push(); });
+    // Pops may finish out of order, so one wake-up can stand for several free slots. Pass it on.
+    callers_.wake_one_locked();
+    return waited;
+  }
+
+  void start_worker() {
+    threads_.start([this] { work(); });
+    all_started_.store(threads_.live() == capacity_, std::memory_order_relaxed);
+  }
+
+  void work() {
+    std::unique_lock lock(mutex_);
+    while (run_burst(lock)) {
+      lock.lock();
+      --busy_;
+      if (is_all_done()) all_done_.notify_all();
+    }
+    workers_.wake_one_locked();
+    threads_.retire();
+  }
+
+  // Sleeps until there is an argument, then unlocks and works until the ring is empty.
+  // Returns false, still locked, when the pool is closed and drained.
+  bool run_burst(std::unique_lock<std::mutex>& lock) {
+    std::optional<Arg> arg;
+    must(workers_.wait(lock, Deadline::never(), [&] { return pop_into(arg) || is_drained(); }));
+    if (!arg) return false;
+    ++busy_;
+    // Pushes may finish out of order too, so there may be work here that woke nobody.
+    if (ring_.can_pop()) workers_.wake_one_locked();
+    lock.unlock();
+    do {
+      callers_.wake_one();
+      run_guarded([&] { function_(std::move(*arg)); }, options_.on_error);
+    } while (pop_into(arg));
+    return true;
+  }
+
+  bool pop_into(std::optional<Arg>& arg) {
+    arg.reset();
+    if (std::optional<Arg> next = ring_.try_pop()) arg.emplace(std::move(*next));
+    return arg.has_value();
+  }
+
+  // Read by every call and hardly ever written, so each core keeps a copy of these lines.
+  const std::size_t capacity_;
+  const Function<void(Arg)> function_;
+  const FuncOptions options_;
+  std::atomic<bool> all_started_{false};  // from then on, callers need not ask who is idle
+
+  Ring<Arg> ring_{options_.queue_capacity};
+
+  alignas(cache_line) mutable std::mutex mutex_;  // guards everything below
+  std::size_t busy_ = 0;                          // workers in a burst
+  std::condition_variable all_done_;
+  WorkerThreads threads_;
+  alignas(cache_line) Parking workers_{mutex_};
+  alignas(cache_line) Parking callers_{mutex_};
+};
+
+}  // namespace pools

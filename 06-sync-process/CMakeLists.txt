@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(06-sync-process LANGUAGES CXX)
+
+include(../common/cmake/lesson.cmake)
+pools_add_lesson()
