@@ -49,6 +49,8 @@ using Permit = pools::exercise::Permit<Semaphore>;
 static_assert(std::is_move_constructible_v<Permit> && std::is_move_assignable_v<Permit>,
               "a Permit needs both a move constructor and a move assignment");
 
+// NOLINTBEGIN(performance-move-const-arg): the starter has no moves yet.
+
 // The lesson's loop: acquire here, and move the permit into the job's thread.
 void check_hand_over_to_threads() {
   Semaphore semaphore(1);
@@ -150,3 +152,5 @@ TEST_CASE("real threads take turns with one permit") {
 }
 
 #endif
+
+// NOLINTEND(performance-move-const-arg)

@@ -16,7 +16,9 @@ class Permit {
   // Blocks until the semaphore has a permit to give.
   explicit Permit(Semaphore& semaphore) : semaphore_(&semaphore) { semaphore.acquire(); }
 
-  // TODO: a job that throws never reaches its call of release().
+  ~Permit() {
+    // TODO: a job that throws never reaches its call of release().
+  }
 
   // TODO: a copy or a move makes two owners of one permit.
 

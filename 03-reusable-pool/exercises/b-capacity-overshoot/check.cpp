@@ -29,6 +29,11 @@ void check_race(int capacity, int warm_up) {
   Gate gate;
   std::atomic<int> returned = 0;
   const int racers = capacity + 1;
+  const auto check_workers = [&] {
+    const int workers = threads_started() - racers;
+    CHECK_MESSAGE(workers <= capacity, "a pool of capacity ", capacity, " started ", workers,
+                  " workers");
+  };
   {
     Pool pool(static_cast<std::size_t>(capacity));
     for (int i = 0; i < warm_up; ++i) {
@@ -42,20 +47,19 @@ void check_race(int capacity, int warm_up) {
       submitters.emplace_back([&, n] {
         name_thread("submitter " + std::to_string(n));
         pool.submit([&] { gate.pass(); });
+        check_workers();  // Failing here keeps the story short enough to show the race.
         ++returned;
       });
     }
     settle();
-    const int workers = threads_started() - racers;
-    CHECK_MESSAGE(workers <= capacity, "a pool of capacity ", capacity, " started ", workers,
-                  " workers");
+    check_workers();
     CHECK_MESSAGE(gate.inside() == capacity, "the capacity is ", capacity,
                   ", but the number of tasks running is ", gate.inside());
     CHECK_MESSAGE(returned == capacity, "submit() must return if a worker is free, and only then");
     gate.open();
   }
   CHECK_MESSAGE(gate.arrivals() == racers, "each task must run exactly once");
-  CHECK_MESSAGE(threads_started() - racers <= capacity, "the last task got a worker too many");
+  check_workers();
 }
 
 }  // namespace

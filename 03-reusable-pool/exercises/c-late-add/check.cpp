@@ -87,8 +87,8 @@ TEST_CASE("the wait covers tasks that have not begun") {
     for (int waiting = 2; waiting > 0; --waiting) {
       std::this_thread::sleep_for(std::chrono::hours(1));  // No sleep is long enough.
       settle();
-      CHECK_FALSE_MESSAGE(returned, "run_all returned before ", waiting,
-                          " of its 2 tasks had begun");
+      CHECK_FALSE_MESSAGE(returned, "run_all returned with ", waiting,
+                          " of its 2 tasks not yet begun");
       handover.let_through(1);
     }
   });
