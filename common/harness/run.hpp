@@ -64,6 +64,8 @@ class Run {
     if (!results_[index].empty()) repeated_item_.store(index + 1, std::memory_order_relaxed);
     results_[index] = std::move(result);
   }
+
+  const std::string& input(std::size_t index) const { return inputs_[index]; }
   std::vector<std::string>& results() { return results_; }
 
   // The job for a coroutine, which does its own sleeping between these two.
@@ -116,7 +118,7 @@ class Run {
     if (options_.spin.count() > 0) spin_for(options_.spin);
     if (looks_at_every_job_ || place.jobs % 1024 == 1) look_around(index, place.jobs);
     if (index + 1 == options_.fail_at) throw JobFailed(index + 1);
-    return prefix + inputs_[index];
+    return prefix + input(index);
   }
 
   // By the thread's own CPU time, so that a job that loses its core takes longer, as real work

@@ -1,0 +1,81 @@
+#include <vector>
+
+#include "00-unbounded/goroutines.hpp"
+#include "common/testing/scenario.hpp"
+
+using namespace pools;
+using namespace pools::testing;
+
+namespace {
+
+Goroutine after(Runtime& runtime, std::chrono::nanoseconds time, Task action) {
+  co_await runtime.sleep_for(time);
+  action();
+}
+
+}  // namespace
+
+TEST_CASE("sleeping goroutines hold no thread, and wake in the order of their timers") {
+  explore([] {
+    std::vector<int> woken;
+    const auto start = std::chrono::steady_clock::now();
+    {
+      Runtime runtime(1);
+      for (const int hours : {3, 1, 2}) {
+        runtime.go(after(runtime, hours * 1h, [&, hours] { woken.push_back(hours); }));
+      }
+    }
+    CHECK(woken == std::vector{1, 2, 3});
+    CHECK((std::chrono::steady_clock::now() - start) / 1h == 3);
+    CHECK(threads_started() == 1);
+    CHECK(threads_alive() == 0);
+  });
+}
+
+TEST_CASE("a goroutine that blocks its thread does not hold up another's timer") {
+  explore({.schedules = 500}, [] {
+    Gate gate;
+    Runtime runtime(3);
+    for (const int hours : {1, 2, 3}) runtime.go(after(runtime, hours * 1h, [&] { gate.pass(); }));
+    advance(4h);
+    CHECK(gate.inside() == 3);
+    gate.open();
+  });
+}
+
+TEST_CASE("every thread stays to the end, for goroutines that start while the runtime finishes") {
+  explore([] {
+    Gate gate;
+    Runtime runtime(2);
+    runtime.go(after(runtime, 1h, [&] {
+      runtime.go(after(runtime, 0h, [&] { gate.open(); }));
+      gate.pass();
+      CHECK(threads_alive() == 2);
+    }));
+  });
+}
+
+TEST_CASE("a goroutine's exception goes to the handler, and its frame is freed") {
+  explore([] {
+    std::atomic<int> errors = 0;
+    std::atomic<int> destroyed = 0;
+    {
+      Runtime runtime(2, count_errors(errors));
+      const auto make = [&] {
+        return after(runtime, 1h, [owned = on_destruction([&] { ++destroyed; })] { throw Boom(); });
+      };
+      runtime.go(make());
+      const Goroutine never_started = make();
+    }
+    CHECK(errors == 1);
+    CHECK(destroyed == 2);
+  });
+}
+
+TEST_CASE("a runtime that cannot start its threads leaves none behind") {
+  explore([] {
+    fail_thread_creation(3);
+    CHECK_THROWS_AS(Runtime(3), std::system_error);
+    CHECK(threads_alive() == 0);
+  });
+}

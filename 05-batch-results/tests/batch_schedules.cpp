@@ -1,0 +1,186 @@
+#include <array>
+
+#include "05-batch-results/tests/subjects.hpp"
+#include "common/testing/contract/random_use.hpp"
+
+using namespace pools;
+using namespace pools::testing;
+
+namespace {
+
+using Stop = const std::stop_token&;
+
+int zero(Stop) { return 0; }
+
+// Returns 1 once it is asked to stop, and not before.
+int until_stopped(Stop stop) {
+  Gate gate;
+  const std::stop_callback open_on_stop(stop, [&] { gate.open(); });
+  gate.pass();
+  return 1;
+}
+
+// The whole stream: each value, and -1 for a cancelled unit.
+std::vector<int> read_all(Batch<int>& batch) {
+  std::vector<int> seen;
+  for (Outcome<int>& outcome : batch.results()) {
+    seen.push_back(outcome.cancelled() ? -1 : outcome.value());
+  }
+  return seen;
+}
+
+}  // namespace
+
+TEST_CASE("outcomes stream in the order that jobs end, and the stream ends only when complete") {
+  explore([] {
+    std::array<Gate, 3> gates;
+    BatchPool pool(3);
+    Batch<int> batch(pool);
+    for (std::size_t i = 0; i < 3; ++i) {
+      must(batch.queue([&, i](Stop) {
+        gates[i].pass();
+        return static_cast<int>(i);
+      }));
+    }
+    Background reader([&] { return read_all(batch); });
+    for (const std::size_t i : {2U, 0U, 1U}) {
+      gates[i].open();
+      CHECK(reader.is_blocked());
+    }
+    batch.queue_complete();
+    CHECK(reader.get() == std::vector{2, 0, 1});
+  });
+}
+
+TEST_CASE("the last outcome ends the stream for every reader") {
+  explore([] {
+    Gate gate;
+    BatchPool pool(1);
+    Batch<int> batch(pool);
+    must(batch.queue([&](Stop) { return gate.pass(), 0; }));
+    batch.queue_complete();
+    CHECK(batch.queue(zero) == Status::closed);
+    Background first([&] { return batch.receive().status; });
+    Background second([&] { return batch.receive().status; });
+    CHECK(batch.try_receive().status == Status::timed_out);
+    CHECK(batch.receive_for(1h).status == Status::timed_out);
+    gate.open();
+    CHECK(first.get() != second.get());  // one ok, and one closed
+  });
+}
+
+TEST_CASE("unread outcomes hold up their own producer, but not the pool's other batches") {
+  explore([] {
+    BatchPool pool(1);
+    Batch<int> unread(pool, 2);
+    for (int i = 0; i < 2; ++i) must(unread.queue(zero));
+    Background producer([&] { return unread.queue(zero); });
+    CHECK(unread.try_queue(zero) == Status::full);
+    CHECK(unread.queue_for(1h, zero) == Status::timed_out);
+
+    Batch<int> other(pool);
+    must(other.queue(zero));
+    CHECK(other.receive().status == Status::ok);
+    CHECK(producer.is_blocked());
+    CHECK(unread.receive().status == Status::ok);
+    CHECK(producer.get() == Status::ok);
+  });
+}
+
+TEST_CASE("cancel stops the running job, drops the queued ones and ends the stream") {
+  explore([] {
+    BatchPool pool(1);
+    Batch<int> batch(pool, 3);
+    for (int i = 0; i < 3; ++i) must(batch.queue(until_stopped));
+    Background producer([&] { return batch.queue(zero); });
+    settle();
+    batch.cancel();
+    CHECK(producer.get() == Status::cancelled);
+    CHECK(read_all(batch) == std::vector{-1, -1, 1});
+  });
+}
+
+TEST_CASE("cancel touches no other batch, and does not wait for its jobs") {
+  explore([] {
+    BatchPool pool(1);
+    Batch<int> other(pool);
+    must(other.queue(until_stopped));
+    Batch<int> batch(pool);
+    must(batch.queue(zero));
+    batch.cancel();
+    CHECK(read_all(batch) == std::vector{-1});
+    CHECK(other.receive_for(1h).status == Status::timed_out);
+  });
+}
+
+TEST_CASE("leaving the loop early frees the producer") {
+  explore([] {
+    BatchPool pool(2);
+    Batch<int> batch(pool, 2);
+    const std::jthread producer([&] {
+      Status status = Status::ok;
+      while (status == Status::ok) status = batch.queue(zero);
+      CHECK(status == Status::cancelled);
+    });
+    for (const Outcome<int>& outcome : batch.results()) {
+      if (outcome.has_value()) break;
+    }
+  });
+}
+
+TEST_CASE("the destructor waits for running jobs, and unread errors go to the handler") {
+  explore([] {
+    std::atomic<int> errors = 0;
+    BatchPool pool(1, {.on_error = count_errors(errors)});
+    {
+      Batch<int> batch(pool);
+      must(batch.queue([](Stop stop) -> int {
+        until_stopped(stop);
+        std::this_thread::sleep_for(1h);
+        throw Boom();
+      }));
+      settle();
+    }
+    settle();
+    CHECK(errors == 1);
+  });
+}
+
+TEST_CASE("closing the pool wakes a blocked producer and completes the batch") {
+  explore([] {
+    BatchPool pool(1);
+    Batch<int> batch(pool, 1);
+    must(batch.queue(zero));
+    Background producer([&] { return batch.queue(zero); });
+    must(pool.close());
+    CHECK(producer.get() == Status::closed);
+    CHECK(read_all(batch) == std::vector{0});
+    Batch<int> too_late(pool);
+    CHECK(read_all(too_late).empty());
+  });
+}
+
+TEST_CASE("a job may cancel its own batch, but cannot wait for it") {
+  explore([] {
+    BatchPool pool(1);
+    Batch<int> batch(pool, 1);
+    must(batch.queue([&](Stop stop) {
+      CHECK(batch.queue(zero) == Status::would_deadlock);
+      CHECK(batch.receive().status == Status::would_deadlock);
+      batch.cancel();
+      return until_stopped(stop);
+    }));
+    CHECK(read_all(batch) == std::vector{1});
+  });
+}
+
+TEST_CASE("a window of 0 and an empty job are misuse") {
+  BatchPool pool(1);
+  CHECK_THROWS_AS(Batch<int>(pool, 0), std::invalid_argument);
+  Batch<int> batch(pool);
+  CHECK_THROWS_AS(must(batch.queue(Function<int(std::stop_token)>())), std::invalid_argument);
+}
+
+TEST_CASE("Batch keeps its promises under random use") {
+  use_at_random_under_the_scheduler<StreamSubject>();
+}

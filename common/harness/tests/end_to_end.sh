@@ -1,0 +1,102 @@
+#!/bin/sh
+# Usage: end_to_end.sh PROGRAM [FAILING_NEW_LIBRARY]
+# Runs every variant of one lesson's program from outside, and checks exit codes and output.
+# With the library, which needs Linux and no sanitizer, it also takes threads and memory away.
+set -u
+
+program=$1
+failing_new=${2:-}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+out=$scratch/out
+
+fail() {
+  echo "FAILED: $*"
+  cat "$out"
+  exit 1
+}
+
+# expect EXIT_CODE TEXT COMMAND...
+expect() {
+  code=$1 text=$2
+  shift 2
+  "$@" >"$out" 2>&1
+  found=$?
+  [ "$found" -eq "$code" ] || fail "$*: exit code $found, not $code"
+  grep -qF -e "$text" "$out" || fail "$*: did not print: $text"
+}
+
+run() { "$program" --variant "$variant" --workers 3 "$@"; }
+
+# shellcheck disable=SC3045 # dash and bash both have ulimit -s and -v.
+run_in_kib() (
+  ulimit -s 8192
+  ulimit -v "$1"
+  shift
+  run "$@"
+)
+
+check_correct_runs() {
+  expect 0 '"results_ok": true, "threads_ok": true' run --items 2k --work 0 --json
+  expect 0 'each job once' run --items 0
+  expect 0 'item 1, threads alive' run --items 1 --queue 1 --verbose
+  expect 1 'the job of item 7 threw' run --items 20 --fail-at 7
+  grep -q 'FAIL  results  *item 7 ' "$out" || fail "$variant: the first bad item is not named"
+
+  echo stale >"$scratch/results"
+  expect 0 'at once' run --items 30 --timeline --results "$scratch/results" --trace "$scratch/trace"
+  sort -k2n "$scratch/results" >"$scratch/sorted"
+  seq 30 | sed 's/^/hello: /' | cmp -s - "$scratch/sorted" || fail "$variant: wrong results file"
+  [ "$(grep -c '"cat": "job"' "$scratch/trace")" -eq 30 ] || fail "$variant: wrong trace"
+}
+
+check_without_threads() {
+  # 50 MiB of address space holds only a few stacks of 8 MiB.
+  expect 3 'could not start a thread' run_in_kib 50000 --items 100 --workers 50 --work 200ms
+}
+
+# Fails each allocation in turn: that one alone, and then every one from there on.
+check_without_memory() {
+  expect 3 'out of memory' run_in_kib 50000 --items 20M
+  for run_length in 0 1000000; do
+    k=0
+    while k=$((k + 1)); do
+      FAIL_NEW_FROM=$k FAIL_NEW_TO=$((k + run_length)) LD_PRELOAD=$scratch/failing_new.so \
+        "$program" --variant "$variant" --workers 2 --items 3 --work 0 --json >"$out" 2>&1
+      found=$?
+      grep -qF '[operator new fails]' "$out" || break
+      { [ "$found" -eq 3 ] && grep -q 'out of memory' "$out"; } ||
+        fail "$variant: exit code $found when allocation $k fails"
+    done
+    [ "$k" -gt 1 ] || fail "$variant: no allocation was made to fail"
+  done
+}
+
+expect 2 "unknown flag '--nonsense'" "$program" --nonsense
+[ "$(wc -l <"$out")" -eq 1 ] || fail "a refusal is not one line"
+expect 2 'cannot write it' "$program" --results "$scratch/no/such/folder"
+expect 0 'Variants:' "$program" --help
+variants=$(awk '/^$/ { on = 0 } on { print $1 } /^Variants:/ { on = 1 }' "$out")
+[ -n "$variants" ] || fail "--help lists no variant"
+
+# LD_PRELOAD splits its value at spaces, which the build folder's path may have.
+[ -z "$failing_new" ] || ln -s "$failing_new" "$scratch/failing_new.so"
+
+for variant in $variants; do
+  if [ "$variant" = racy-append ]; then
+    expect 1 'lost)' run --items 200 --work 200ms
+    continue
+  fi
+  check_correct_runs
+  [ "$variant" = serial ] || expect 1 'over the bound of 1' run --items 20 --bound 1
+  case $variant in
+    indexed | locked-append | detached)
+      expect 3 'ceiling of 5 threads' run --items 100 --workers 50 --work 200ms --ceiling 5
+      ;;
+  esac
+  if [ -n "$failing_new" ]; then
+    [ "$variant" = serial ] || check_without_threads
+    check_without_memory
+  fi
+  echo "ok: $variant"
+done
