@@ -99,7 +99,7 @@ test-package:
 
 ## test-docs: check the docs' links, and compile their code samples
 test-docs:
-	@$(PYTHON) tools/check_docs.py
+	@$(PYTHON) tools/check_docs.py "$$(sh common/cmake/find_doctest.sh "$(BUILD_DIR)")"
 
 ## lint: check all code with clang-format, clang-tidy, shellcheck, flake8 and mypy
 ## format: apply clang-format

@@ -1,0 +1,63 @@
+"""`make compare`: every variant side by side, on the bare job and on a job that sleeps."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from tools.bench.programs import Design, Programs, Report
+from tools.bench.tables import log_bar, show_progress, table, time_text
+
+JOBS = {
+    "The bare job: 50,000 items, 2 workers": ["--items=50k", "--workers=2", "--work=0"],
+    "A job that sleeps 2 ms: 2,000 items, 8 workers": ["--items=2k", "--workers=8", "--work=2ms"],
+}
+
+
+def verdict(design: Design, report: Report) -> str:
+    if design.variant == "racy-append" and report.exit_code in (0, 1):
+        return "racy" if report.exit_code == 1 else "lucky"
+    return "ok" if report.exit_code == 0 else "FAIL"
+
+
+def compare(programs: Programs, title: str, flags: list[str]) -> bool:
+    """Prints one job's half of the table, fastest first. Returns whether every verdict is good."""
+    results = []
+    for design in programs.lesson_designs():
+        show_progress(f"running {design.label}")
+        results.append((design, programs.run(design, flags, checked=False)))
+    show_progress("")
+    results.sort(key=lambda result: result[1].ns_per_item)
+    least, most = results[0][1].ns_per_item, results[-1][1].ns_per_item
+
+    rows = [
+        ["", "time", "", "peak", "threads", "memory", ""],
+        ["variant", "an item", "(log scale)", "threads", "used", "MiB", "verdict"],
+    ]
+    for design, report in results:
+        rows.append([
+            design.label,
+            time_text(report.ns_per_item),
+            log_bar(report.ns_per_item, least, most, 18),
+            f"{report.peak_threads:,}",
+            f"{report.threads_used:,}",
+            f"{report.mib:.1f}",
+            verdict(design, report),
+        ])
+    print(f"{title}\n{table(rows, '<><>>><')}\n", flush=True)
+    return all(row[-1] != "FAIL" for row in rows)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build-dir", type=Path, default=Path("build"))
+    programs = Programs(parser.parse_args().build_dir)
+    passed = [compare(programs, title, flags) for title, flags in JOBS.items()]
+    print("racy-append is wrong on purpose: 'racy' means that it lost results, 'lucky' not.")
+    print("Each figure is one short run. `make bench` repeats its runs and gives the spread.")
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,78 @@
+// From the channel to RingPool, one change at a time, so that each can be measured.
+
+#include "04-func-pool/parking.hpp"
+#include "04-func-pool/ring.hpp"
+#include "tools/bench/contender.hpp"
+
+using namespace pools;
+
+// Parking without its ideas: it locks and notifies after every change, or, with `look_first`,
+// whenever a sleeper has not yet got going.
+template <bool look_first>
+class NaiveParking {
+ public:
+  explicit NaiveParking(std::mutex& mutex) : mutex_(mutex) {}
+
+  template <typename Ready>
+  Status wait(std::unique_lock<std::mutex>& lock, Deadline deadline, Ready ready) {
+    ++sleepers_;
+    const Status waited = deadline.wait(bell_, lock, ready);
+    --sleepers_;
+    return waited;
+  }
+
+  void wake_one() {
+    if (look_first && sleepers_ == 0) return;
+    { const std::lock_guard pass_through(mutex_); }
+    bell_.notify_one();
+  }
+
+ private:
+  std::mutex& mutex_;
+  std::atomic<std::size_t> sleepers_ = 0;
+  std::condition_variable bell_;
+};
+
+// Lesson 01's program, on a ring.
+template <typename Sleepers, std::size_t alignment>
+void on_a_ring(Run& run) {
+  Ring<std::size_t, alignment> ring(run.queue());
+  alignas(cache_line) std::mutex mutex;
+  alignas(cache_line) Sleepers receivers(mutex);
+  alignas(cache_line) Sleepers sender(mutex);
+
+  const auto send = [&](std::size_t i) {
+    while (ring.try_push(i) != Status::ok) {
+      std::unique_lock lock(mutex);
+      must(sender.wait(lock, Deadline::never(), [&] { return ring.can_push(); }));
+    }
+    receivers.wake_one();
+  };
+  const auto receive = [&] {
+    std::optional<std::size_t> i;
+    while (!(i = ring.try_pop())) {
+      std::unique_lock lock(mutex);
+      must(receivers.wait(lock, Deadline::never(), [&] { return ring.can_pop(); }));
+    }
+    sender.wake_one();
+    return *i;
+  };
+
+  const auto workers = start_workers(run, [&] {
+    for (std::size_t i = receive(); i != no_more; i = receive()) run.job(i);
+  });
+  for (std::size_t i = 0; i < run.items(); ++i) send(i);
+  for (std::size_t n = 0; n < run.workers(); ++n) send(no_more);
+}
+
+constexpr std::size_t packed = alignof(std::uint64_t);
+
+const Lesson lesson{
+    .name = "bench-ring_steps",
+    .variants = {
+        contender("always", on_a_ring<NaiveParking<false>, packed>, "notify for every item"),
+        contender("sleepers", on_a_ring<NaiveParking<true>, packed>, "only if somebody sleeps"),
+        contender("once", on_a_ring<Parking, packed>, "each sleeper only once"),
+        contender("apart", on_a_ring<Parking, cache_line>, "head and tail on their own lines")}};
+
+int main(int argc, char** argv) { return run_lesson(lesson, argc, argv); }

@@ -1,0 +1,53 @@
+#!/bin/sh
+# Usage: lint.sh lint|format BUILD_DIR
+# `format` applies clang-format. `lint` checks all code, tests too, and any warning is an error.
+set -eu
+
+files() {
+  find [0-9][0-9]-* common tools -name "$1" | sort
+}
+
+require() {
+  for tool; do
+    command -v "$tool" >/dev/null || {
+      echo "$tool is not installed: sudo apt install $tool" >&2
+      exit 1
+    }
+  done
+}
+
+require clang-format
+if [ "$1" = format ]; then
+  files '*.[ch]pp' | xargs clang-format -i
+  exit
+fi
+require clang-tidy shellcheck flake8 mypy
+
+echo "clang-format, shellcheck, flake8, mypy"
+files '*.[ch]pp' | xargs clang-format --dry-run --Werror
+{ files '*.sh' && files run_autograder && find . -path ./.ci/run; } | xargs shellcheck
+flake8 tools
+mypy --strict --cache-dir "$2/mypy" --exclude /tests/ --explicit-package-bases tools
+
+# Each line is a source file and one flag. Headers are checked through the files that include them.
+tidy_jobs() {
+  for file in $(files '*.cpp'); do
+    case $file in
+      */exercises/*)
+        for answer in "${file%/*}"/starter.hpp "${file%/*}"/solution.hpp; do
+          [ ! -f "$answer" ] || echo "$file '-DANSWER=\"$answer\"'"
+        done
+        ;;
+      tools/bench/moodycamel.cpp) echo "$file -isystem/usr/include/concurrentqueue" ;;
+      *) echo "$file -pthread" ;;
+    esac
+  done
+}
+
+echo "clang-tidy, which needs the benchmark's peers too, and takes several minutes"
+doctest=$(sh common/cmake/find_doctest.sh "$2")
+# shellcheck disable=SC2016 # The inner shell expands these.
+tidy_jobs | xargs -n 2 -P "${JOBS:-$(getconf _NPROCESSORS_ONLN)}" sh -c '
+  said=$(clang-tidy --quiet "$2" -- -std=c++20 -I"$PWD" -isystem "$1" -fsized-deallocation \
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion "$3" 2>&1) || { printf "%s\n" "$said"; exit 1; }
+' sh "$doctest"
