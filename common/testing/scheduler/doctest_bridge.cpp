@@ -5,6 +5,8 @@
 #include <cinttypes>
 #include <cstdio>
 #include <sstream>
+#include <string>
+#include <vector>
 
 #include "common/testing/scheduler/core.hpp"
 
@@ -16,15 +18,22 @@ std::uint64_t schedules_explored = 0;
 
 bool is_warning(doctest::assertType::Enum kind) { return kind & doctest::assertType::is_warn; }
 
-// `text` comes after the messages of CHECK_MESSAGE and INFO, which say it in plainer words.
-[[noreturn]] void fail_check(const doctest::String& text) {
-  std::ostringstream out;
+// The messages of CHECK_MESSAGE and INFO that are in scope, outermost first. There are several
+// when a check fails while the condition of another is being computed.
+std::vector<std::string> active_messages() {
+  std::vector<std::string> messages;
   for (int i = 0; i < doctest::IReporter::get_num_active_contexts(); ++i) {
+    std::ostringstream out;
     doctest::IReporter::get_active_contexts()[i]->stringify(&out);
-    out << "\n  ";
+    messages.push_back(out.str());
   }
-  fail(Verdict::check, "A check failed on %s:\n  %s%s", self->name, out.str().c_str(),
-       text.c_str());
+  return messages;
+}
+
+[[noreturn]] void fail_check(std::string text, const std::vector<std::string>& context) {
+  for (const std::string& message : context) text += "\n  context: " + message;
+  if (self == run->threads) fail(Verdict::check, "A check failed:\n  %s", text.c_str());
+  fail(Verdict::check, "A check failed on %s:\n  %s", self->name, text.c_str());
 }
 
 doctest::String describe(const doctest::AssertData& check) {
@@ -40,11 +49,19 @@ class Listener : public doctest::IReporter {
   explicit Listener(const doctest::ContextOptions& /*options*/) {}
 
   void log_assert(const doctest::AssertData& check) override {
-    if (scheduled() && check.m_failed && !is_warning(check.m_at)) fail_check(describe(check));
+    if (!scheduled() || !check.m_failed || is_warning(check.m_at)) return;
+    std::string text = describe(check).c_str();
+    std::vector<std::string> messages = active_messages();
+    if (!messages.empty()) {  // The innermost is this check's own, and says it in plainer words.
+      text = messages.back() + "\n  " + text;
+      messages.pop_back();
+    }
+    fail_check(text, messages);
   }
 
   void log_message(const doctest::MessageData& message) override {
-    if (scheduled() && !is_warning(message.m_severity)) fail_check(message.m_string);
+    if (!scheduled() || is_warning(message.m_severity)) return;
+    fail_check(message.m_string.c_str(), active_messages());
   }
 
   void subcase_start(const doctest::SubcaseSignature& /*subcase*/) override {

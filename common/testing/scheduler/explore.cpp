@@ -56,8 +56,8 @@ std::string replay_line(const std::string& variables) {
          variables + " TEST=" + quote(current_test_name());
 }
 
-std::string story_with_seed(const Run& failure) {
-  return tell_story(failure) + replay_line("SEED=" + std::to_string(failure.seed));
+std::string story_with_seed(const Run& failure, Steps steps) {
+  return tell_story(failure, steps) + replay_line("SEED=" + std::to_string(failure.seed));
 }
 
 // A switch between threads is harder to follow than one more step of the same thread.
@@ -98,9 +98,9 @@ std::string explain(const Run& first) {
   for (const std::uint64_t seed : {seed_of_shortest(first), first.seed}) {
     job.first_seed = seed;
     const Attempt replay(job);
-    if (replay.failed()) return story_with_seed(replay.result());
+    if (replay.failed()) return story_with_seed(replay.result(), Steps::last_few);
   }
-  return tell_story(first) +
+  return tell_story(first, Steps::last_few) +
          "\nThis schedule passes when it runs alone. Does the scenario keep something from one\n"
          "run to the next (a static or captured variable), or read uninitialised memory?\n" +
          replay_line("FIRST_SEED=" + std::to_string(first.job.first_seed) +
@@ -114,7 +114,7 @@ std::string try_seeds(Job job, std::uint64_t schedules) {
     const Attempt attempt(job);
     count_schedules(attempt.result().passed + (attempt.failed() ? 1 : 0));
     if (!attempt.failed()) continue;
-    return job.traced ? story_with_seed(attempt.result()) : explain(attempt.result());
+    return job.traced ? story_with_seed(attempt.result(), Steps::all) : explain(attempt.result());
   }
   return "";
 }

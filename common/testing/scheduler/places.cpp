@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 
 namespace pools::testing::detail {
 namespace {
@@ -22,6 +23,13 @@ bool is_tested_code(const std::string& place) {
          !contains(place, "/lib/gcc/") && !contains(place, "/doctest.h:");
 }
 
+// Every lesson calls these, so a line of theirs does not say which call it was.
+bool is_building_block(const std::string& place) {
+  return contains(place, "common/sync/") && !contains(place, "common/sync/tests/");
+}
+
+std::string without_folder(const std::string& place) { return place.substr(place.rfind('/') + 1); }
+
 // Relative to the project's root or the working folder, or else the file's name alone.
 std::string shorten(std::string place) {
   const std::string this_file = __FILE__;
@@ -32,7 +40,7 @@ std::string shorten(std::string place) {
   for (const std::string& root : roots) {
     if (root.size() > 1 && place.starts_with(root)) return place.substr(root.size());
   }
-  return place.substr(place.rfind('/') + 1);
+  return without_folder(place);
 }
 
 // The child was a fork of this process, so its addresses are ours.
@@ -41,63 +49,60 @@ std::uintptr_t offset_in_program(const void* return_address) {
   return call - _r_debug.r_map->l_addr;
 }
 
-// What addr2line says of one address. With inlining it has several lines, innermost first.
-struct Frame {
-  std::uintptr_t offset;
-  Place place;
-};
+// What addr2line says of each offset. With inlining one has several lines, innermost first.
+using Frames = std::map<std::uintptr_t, std::vector<std::string>>;
 
-Frame* find_frame(std::vector<Frame>& frames, std::uintptr_t offset) {
-  for (Frame& frame : frames) {
-    if (frame.offset == offset) return &frame;
-  }
-  return nullptr;
-}
-
-void ask_addr2line(std::vector<Frame>& frames) {
+void ask_addr2line(Frames& frames) {
   std::string command = "addr2line -a -i -e /proc/" + std::to_string(getpid()) + "/exe";
   char text[PATH_MAX];
-  for (const Frame& frame : frames) {
-    std::snprintf(text, sizeof text, " %zx", frame.offset);
+  for (const auto& [offset, lines] : frames) {
+    std::snprintf(text, sizeof text, " %zx", offset);
     command += text;
   }
   std::FILE* output = popen((command + " </dev/null 2>/dev/null").c_str(), "r");
   if (output == nullptr) return;
-  Frame* frame = nullptr;
+  std::uintptr_t offset = 0;
   while (std::fgets(text, sizeof text, output) != nullptr) {
     std::string line(text, std::strcspn(text, "\n"));
     line = line.substr(0, line.find(" (discriminator"));
     if (line.starts_with("0x")) {
-      frame = find_frame(frames, std::strtoull(text, nullptr, 16));
-    } else if (frame != nullptr && frame->place.file_and_line.empty()) {
-      if (contains(line, "common/testing/gate.hpp")) frame->place.in_gate = true;
-      if (is_tested_code(line)) frame->place.file_and_line = shorten(line);
+      offset = std::strtoull(text, nullptr, 16);
+    } else {
+      frames[offset].push_back(line);
     }
   }
   pclose(output);
 }
 
+Place place_of(const Stack& stack, const Frames& frames) {
+  bool in_gate = false;
+  std::string block;  // the innermost line of a building block, if the stack has passed one
+  for (int i = 0; i < stack.depth; ++i) {
+    for (const std::string& line : frames.at(offset_in_program(stack.frames[i]))) {
+      if (contains(line, "common/testing/gate.hpp")) in_gate = true;
+      if (!is_tested_code(line)) continue;
+      if (!is_building_block(line)) {
+        return {shorten(line) + (block.empty() ? "" : ", in " + without_folder(block)), in_gate};
+      }
+      // All their waits end up in Deadline::wait, so the line that called it says more.
+      if (block.empty() || contains(block, "/deadline.hpp:")) block = line;
+    }
+  }
+  return {shorten(block), in_gate};
+}
+
 }  // namespace
 
 std::vector<Place> find_places(const std::vector<const Stack*>& stacks) {
-  std::vector<Frame> frames;
+  Frames frames;
   for (const Stack* stack : stacks) {
-    for (int i = 0; i < stack->depth; ++i) {
-      const std::uintptr_t offset = offset_in_program(stack->frames[i]);
-      if (find_frame(frames, offset) == nullptr) frames.push_back({offset, {}});
-    }
+    for (int i = 0; i < stack->depth; ++i) frames.try_emplace(offset_in_program(stack->frames[i]));
   }
   ask_addr2line(frames);
 
   std::vector<Place> places;
-  for (const Stack* stack : stacks) {
-    Place place;
-    for (int i = 0; i < stack->depth && place.file_and_line.empty(); ++i) {
-      const Place& found = find_frame(frames, offset_in_program(stack->frames[i]))->place;
-      place = {found.file_and_line, place.in_gate || found.in_gate};
-    }
-    places.push_back(place);
-  }
+  places.reserve(stacks.size());
+  for (const Stack* stack : stacks) places.push_back(place_of(*stack, frames));
   return places;
 }
 

@@ -8,6 +8,7 @@
 namespace pools::testing::detail {
 
 // Where a stack is in the tested code: its innermost frame outside the libraries and this folder.
+// A step inside common/sync belongs to its caller, as in "pool.hpp:12, in channel.hpp:80".
 struct Place {
   std::string file_and_line;  // empty without addr2line or debug information
   bool in_gate = false;

@@ -13,7 +13,7 @@ namespace pools::testing::detail {
 constexpr int max_threads = 10'000;
 constexpr int max_threads_alive = 2'000;
 constexpr int max_objects = 200'000;
-constexpr int events_kept = 128;
+constexpr int events_kept = 2'000;
 
 using Time = std::int64_t;  // virtual nanoseconds since the schedule began
 constexpr Time never = INT64_MAX;

@@ -44,10 +44,15 @@ bool is_repeat(const Event& a, const Event& b) {
   return a.thread == b.thread && a.action == Action::yield && b.action == Action::yield;
 }
 
-std::string last_steps(const Run& run, const Place* places, Wording& wording) {
+const char* heading(const Run& run, int first) {
+  if (run.event_count > events_kept) return "The last steps, in order:";
+  return first == 0 ? "Every step, in order:" : "The last steps, in order (a replay shows all):";
+}
+
+std::string list_steps(const Run& run, Steps steps, const Place* places, Wording& wording) {
   // A first pass finds where to begin, with a wording of its own so as to use up no numbers.
   Wording draft(run);
-  int first = kept_events(run);
+  int first = steps == Steps::all ? 0 : kept_events(run);
   const auto is_shown = [&](int i) {
     if (i > 0 && is_repeat(kept_event(run, i - 1), kept_event(run, i))) return false;
     return !draft.action(kept_event(run, i), places[i].in_gate).empty();
@@ -66,8 +71,7 @@ std::string last_steps(const Run& run, const Place* places, Wording& wording) {
     }
   }
   if (rows.empty()) return "";
-  const bool complete = first == 0 && run.event_count <= events_kept;
-  return (complete ? "\nEvery step, in order:\n" : "\nThe last steps, in order:\n") + table(rows);
+  return std::string("\n") + heading(run, first) + '\n' + table(rows);
 }
 
 // Threads that do the same thing at the same place share a row.
@@ -100,7 +104,7 @@ std::string final_states(const Run& run, const Place* places, Wording& wording) 
 
 }  // namespace
 
-std::string tell_story(const Run& run) {
+std::string tell_story(const Run& run, Steps steps) {
   std::vector<const Stack*> stacks;
   stacks.reserve(events_kept + max_threads_alive);
   for (int i = 0; i < kept_events(run); ++i) stacks.push_back(&kept_event(run, i).stack);
@@ -109,7 +113,7 @@ std::string tell_story(const Run& run) {
 
   Wording wording(run);
   std::string story = std::string(run.message) + '\n';
-  story += last_steps(run, places.data(), wording);
+  story += list_steps(run, steps, places.data(), wording);
   story += final_states(run, places.data() + kept_events(run), wording);
   if (story.find("SPURIOUSLY") != std::string::npos) {
     story += "\nA wait may return with no notify at all: that is a spurious wake-up.\n";

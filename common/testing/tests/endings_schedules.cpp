@@ -26,6 +26,19 @@ TEST_CASE("a failed REQUIRE on another thread ends the schedule with its message
   });
 }
 
+TEST_CASE("a story opens with the message of the check that failed, not of one around it") {
+  const auto fails_a_check = [] {
+    CHECK_MESSAGE(false, "inner");
+    return true;
+  };
+  check_story({"A check failed:\n  inner\n", "context: outer"},
+              [&] { CHECK_MESSAGE(fails_a_check(), "outer"); });
+  check_story({"A check failed:\n  inner\n  context: outer"}, [] {
+    INFO("outer");
+    FAIL("inner");
+  });
+}
+
 TEST_CASE("FAIL and the checks on exceptions end a schedule too") {
   check_story({"gave up"}, [] { FAIL("gave up"); });
   check_story({"did not throw"}, [] { CHECK_THROWS_AS(preempt(), std::logic_error); });

@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "common/sync/channel.hpp"
 #include "common/testing/tests/stories.hpp"
 
 // NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs while the environment is used
@@ -76,6 +77,39 @@ TEST_CASE("a story gives lines of the tested code" *
     std::mutex mutex;
     const std::lock_guard lock(mutex);
     FAIL("stop here");
+  });
+}
+
+TEST_CASE("a call that blocks in a channel is placed at the caller's line" *
+          doctest::skip(std::system("command -v addr2line >/dev/null") != 0)) {
+  const std::string caller = "replay_schedules.cpp:" + std::to_string(__LINE__ + 3);
+  const std::string story = find_failure({}, [] {
+    Channel<int> empty(1);
+    for (const int item : empty) FAIL("received ", item);
+  });
+  CHECK_MESSAGE(mentions(story, caller + ", in channel.hpp:"), story);
+  CHECK_FALSE_MESSAGE(mentions(story, "deadline.hpp"), story);
+}
+
+TEST_CASE("a replay shows the steps that the first story left out") {
+  const auto long_story = [] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(7));
+    for (int i = 0; i < 500; ++i) preempt();
+    FAIL("the end");
+  };
+  const std::string first = find_failure({}, long_story);
+  CHECK(mentions(first, "a replay shows all"));
+  CHECK_FALSE(mentions(first, "sleeps for 7 ms"));
+
+  const Setting seed("SEED", "1");
+  check_story({"Every step, in order:\n  the test  sleeps for 7 ms"}, long_story);
+}
+
+TEST_CASE("a replay that is too long to keep does not claim to show every step") {
+  const Setting seed("SEED", "1");
+  check_story({"The last steps, in order:"}, [] {
+    for (int i = 0; i < 2'500; ++i) preempt();
+    FAIL("the end");
   });
 }
 
