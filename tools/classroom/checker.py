@@ -114,7 +114,7 @@ class _Attempt:
         if ran.succeeded and cases and not unproven:
             return None
         case = next((case for case in unproven if f"started {case}" in events), "")
-        return run_failure(ran, case)
+        return run_failure(ran, case, replayed="SEED" in replay)
 
 
 def _validate_replay(exercise: Exercise, replay: Mapping[str, str]) -> None:

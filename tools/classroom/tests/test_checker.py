@@ -48,7 +48,17 @@ class CheckerTest(ScratchTest):
         first = self.assert_fails(wrong, 'broke the promise "the last done wakes every waiter"')
         command = re.search("make exercise-00b (.*)", first.details)
         replay = dict(word.split("=", 1) for word in shlex.split(command[1]))
-        self.assertEqual(self.check(wrong, **replay).details, first.details)
+        again = self.check(wrong, **replay)
+        self.assertEqual(again.summary, first.summary)
+        self.assertEqual(again.details.partition("The threads at the end")[1:],
+                         first.details.partition("The threads at the end")[1:])
+
+    def test_a_replay_shows_a_long_story_whole(self) -> None:
+        dawdles = on_add("for (int i = 0; i < 150; ++i) { mutex_.unlock(); mutex_.lock(); } "
+                         'INFO("outer"); CHECK_MESSAGE(false, "inner");')
+        verdict = self.check(dawdles, SEED="1", TEST="wait blocks while one job is unfinished")
+        self.assertEqual(verdict.details.count("unlocks mutex"), 150)
+        self.assertRegex(verdict.summary, r"\(inner\)$")
 
     def test_passing_one_replay_does_not_solve_the_exercise(self) -> None:
         verdict = self.check(WAIT_GROUP.read("starter.hpp"), SEED="1",
@@ -73,6 +83,13 @@ class CheckerTest(ScratchTest):
     def test_a_crash_fails(self) -> None:
         self.assert_fails(SOLUTION + "static int gone = (std::abort(), 0);", "crashed")
 
+    def test_a_misused_container_is_named_in_plain_words(self) -> None:
+        for statement, words in {"std::vector<std::string>()[0];": "an index is past the end",
+                                 "std::deque<int>().pop_front();": "empty container",
+                                 "std::optional<int> none; count_ = *none;": "empty std::optional",
+                                 }.items():
+            self.assertIn(words, self.check(on_add(statement)).summary)
+
     def test_a_flood_fails_with_a_short_report(self) -> None:
         verdict = self.assert_fails(on_add('for (;;) puts("\\033[2J spam");'), "printed more than")
         self.assertLess(len(verdict.details), 10_000)
@@ -89,7 +106,7 @@ class CheckerTest(ScratchTest):
         racy = SOLUTION.replace("const std::lock_guard lock(mutex_);", "", 1)
         line = racy[:racy.index("count_ += jobs")].count("\n") + 1
         verdict = self.assert_fails(racy, f"has a data race(.|\n)* at .*00b.hpp:{line}")
-        self.assertNotIn("include/c++", verdict.details)
+        self.assertNotIn("/c++/", verdict.details)
 
     def test_a_tsan_that_cannot_start_is_reported_as_skipped(self) -> None:
         with mock.patch.object(self.checker.toolchain, "tsan_launcher", return_value=None):
