@@ -112,4 +112,8 @@ clean:
 		"$$(cd "$(BUILD_DIR)" 2>/dev/null && pwd -P | sed 's|/$$||' || echo none)"/*) \
 			echo "BUILD_DIR holds $$kept, so it stays." >&2; exit 2;; \
 	esac; done
+	@kept=$$(cd "$(BUILD_DIR)" 2>/dev/null && find . -name .progress -prune -o -type f \
+		\( -path '*/answers/*' -o -iname '[0-9][0-9][a-z].hpp' -o -name '[0-9][0-9][a-z]-*.hpp' \) \
+		-print); [ -z "$$kept" ] || { \
+		printf '%s\n' "$(BUILD_DIR) stays until you move these answers out of it:" "$$kept" >&2; exit 2; }
 	@rm -rf "$(BUILD_DIR)"

@@ -1,5 +1,7 @@
 """Writes the two copies of the project that hold no solutions: the handout and the autograder."""
 
+import os
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -17,6 +19,7 @@ AUTOGRADER = ("[0-9][0-9]-*/exercises", "common", "tools/classroom")
 FOR_INSTRUCTORS = ("docs/teaching.md", "tools/classroom/tests")
 # Any other file of an exercise stays out, and so does an editor's backup of a solution.
 FOR_STUDENTS = ("README.md", "starter.hpp", "check.cpp", "hints.md")
+LINK = re.compile(r"\[([^\[\]]*)\]\(([^)\s#]+)[^)\s]*\)")  # its text, and its file
 
 
 def write_handout(folder: Path) -> None:
@@ -29,6 +32,9 @@ def write_handout(folder: Path) -> None:
     for path in _public_files(HANDOUT):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / path, folder / path)
+    for page in _public_files(HANDOUT):
+        if page.suffix == ".md":
+            _unlink_what_stays_out(page, folder)
     (folder / ".gitignore").write_text("/build/\n/build-*/\n/out/\n__pycache__/\n.mypy_cache/\n")
 
 
@@ -43,6 +49,17 @@ def write_autograder(exercises: list[Exercise], archive: Path) -> None:
         bundle.writestr("assigned.txt", " ".join(exercise.id for exercise in exercises) + "\n")
         for path in _public_files(AUTOGRADER):
             bundle.write(ROOT / path, path)
+
+
+def _unlink_what_stays_out(page: Path, folder: Path) -> None:
+    """Turns the page's links to files that the handout lacks into plain text."""
+    def mended(link: re.Match[str]) -> str:
+        target = os.path.normpath(page.parent / link[2])
+        stays_out = os.path.exists(ROOT / target) and not os.path.exists(folder / target)
+        return f"{link[1]} (not in this copy)" if stays_out else link[0]
+
+    text = (folder / page).read_text(encoding="utf-8")
+    (folder / page).write_text(LINK.sub(mended, text), encoding="utf-8")
 
 
 def _public_files(patterns: tuple[str, ...]) -> Iterator[Path]:

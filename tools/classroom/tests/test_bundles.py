@@ -4,8 +4,9 @@ import shutil
 import subprocess
 import zipfile
 from pathlib import Path
+from unittest import mock
 
-from .. import bundles, catalog
+from .. import ROOT, bundles, catalog
 from ..toolchain import find_doctest
 from .support import BUILD_DIR, SLOTS, WAIT_GROUP, ScratchTest
 
@@ -44,6 +45,52 @@ class HandoutTest(ScratchTest):
         bundles.write_handout(self.scratch)
         self.assertEqual(answer.read_text(), "mine")
         self.assertFalse(stale.exists())
+
+
+class HandoutPagesTest(ScratchTest):
+    """The handout of a small project of the test's own."""
+
+    def hand_out(self, files: dict[str, str]) -> Path:
+        for name, text in files.items():
+            self.write(f"project/{name}", text)
+        with mock.patch.object(bundles, "ROOT", self.scratch / "project"):
+            bundles.write_handout(self.scratch / "handout")
+        return self.scratch / "handout"
+
+    def test_it_has_the_readme_and_all_docs_but_the_teaching_guide(self) -> None:
+        public = ["README.md", "docs/exercises.md", "docs/figures/a.svg", "01-x/README.md"]
+        handout = self.hand_out(dict.fromkeys([*public, "docs/teaching.md"], ""))
+        self.assertCountEqual([path for path in handout.rglob("*") if path.is_file()],
+                              [handout / name for name in [*public, ".gitignore"]])
+
+    def test_links_to_what_stays_out_become_text(self) -> None:
+        kept = "[b](docs/b.md#top) [web](https://example.org/docs/teaching.md) [up](#top) "
+        handout = self.hand_out({"README.md": kept + "[Teaching](docs/teaching.md)",
+                                 "docs/b.md": "[the\nplan](teaching.md#plan)",
+                                 "docs/teaching.md": ""})
+        self.assertEqual((handout / "README.md").read_text(), kept + "Teaching (not in this copy)")
+        self.assertEqual((handout / "docs/b.md").read_text(), "the\nplan (not in this copy)")
+
+
+class CleanTest(ScratchTest):
+    def clean(self) -> "subprocess.CompletedProcess[str]":
+        return subprocess.run(["make", "clean", f"BUILD_DIR={self.scratch / 'my build'}"], cwd=ROOT,
+                              env={"PATH": os.environ["PATH"]}, capture_output=True, text=True)
+
+    def test_it_removes_a_handout_that_nobody_has_worked_in(self) -> None:
+        bundles.write_handout(self.scratch / "my build" / "handout")
+        self.assertEqual(self.clean().returncode, 0)
+        self.assertFalse((self.scratch / "my build").exists())
+
+    def test_it_refuses_while_the_build_folder_holds_an_answer(self) -> None:
+        for name in ("handout/answers/00a.hpp", "handout/answers/notes.txt", "mine/01B.hpp",
+                     "mine/earlier/00a-1.hpp"):
+            answer = self.write(f"my build/{name}", "mine")
+            ran = self.clean()
+            self.assertTrue(answer.exists(), name)
+            self.assertNotEqual(ran.returncode, 0)
+            self.assertIn(name, ran.stderr)
+            answer.unlink()
 
 
 class AutograderTest(ScratchTest):
