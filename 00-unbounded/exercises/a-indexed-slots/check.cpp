@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include <array>
 #include <atomic>
 #include <cstddef>
+#include <map>
 #include <string>
 #include <thread>
 #include <vector>
@@ -23,7 +23,8 @@ std::string hello(const std::string& item) { return "hello: " + item; }
 void check_each_slot(const Strings& items, const Strings& results) {
   REQUIRE_MESSAGE(results.size() == items.size(), "there must be one result for each item");
   for (std::size_t i = 0; i < items.size(); ++i) {
-    REQUIRE_MESSAGE(results[i] == hello(items[i]), "result ", i, " does not belong to item ", i);
+    REQUIRE_MESSAGE(results[i] == hello(items[i]), "result ", i, " should be that of \"", items[i],
+                    "\", which is item ", i);
   }
 }
 
@@ -58,20 +59,21 @@ TEST_CASE("all the jobs can be running at the same time") {
 
 TEST_CASE("jobs that finish in reverse still give results in input order") {
   explore([] {
-    const Strings items{"2", "0", "1"};  // Sorting the results will not do.
-    std::array<Gate, 3> gates;
+    const Strings items{"cat", "ant", "bee"};  // Sorting the results will not do.
+    std::map<std::string, Gate> gates;
+    for (const std::string& item : items) gates.try_emplace(item);
     Strings results;
     std::jthread caller([&] {
       name_thread("caller");
       results = run_all(items, [&](const std::string& item) {
         name_thread("job of \"" + item + "\"");
-        gates.at(std::stoul(item)).pass();
+        gates.at(item).pass();
         return hello(item);
       });
     });
     for (auto item = items.rbegin(); item != items.rend(); ++item) {
       settle();
-      gates.at(std::stoul(*item)).open();
+      gates.at(*item).open();
     }
     caller.join();
     check_each_slot(items, results);

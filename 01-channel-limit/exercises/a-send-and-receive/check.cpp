@@ -75,7 +75,8 @@ TEST_CASE("exactly capacity sends finish when nobody receives") {
       for (int taken = 1; taken <= 2; ++taken) {
         CHECK_MESSAGE(channel.receive() == taken - 1, "receive() must return the oldest item");
         settle();
-        CHECK_MESSAGE(sent == capacity + taken, "a receive must let exactly one more send finish");
+        CHECK_MESSAGE(sent == capacity + taken,
+                      "a receive must let exactly one more send finish, there and then");
       }
     }
   });

@@ -51,7 +51,7 @@ struct FullPool {
 
 }  // namespace
 
-TEST_CASE("submit blocks while every worker is busy") {
+TEST_CASE("submit blocks while every worker is busy and no longer") {
   explore({.schedules = 60}, [] {
     FullPool full(1);
     CHECK_MESSAGE(full.returned == 0, "submit() returned although no worker is free");

@@ -170,6 +170,23 @@ TEST_CASE("the first error cancels the jobs that have not started") {
   });
 }
 
+TEST_CASE("no worker takes another job once a failure has been reported") {
+  explore([] {
+    const auto must_not_run = [] {
+      FAIL("the reader had heard that job 0 failed, and yet job 1 started");
+      return true;
+    };
+    Batch batch({[] { return false; }, must_not_run});
+    const std::jthread worker([&] {
+      name_thread("worker");
+      batch.work();
+    });
+    while (const std::optional<Outcome> outcome = batch.receive()) {
+      if (outcome->ending == Ending::failed) batch.work();  // as a worker that comes late
+    }
+  });
+}
+
 TEST_CASE("a second error or cancel repeats no outcome") {
   explore({.schedules = 50}, [] {
     HeldBatch batch(3);

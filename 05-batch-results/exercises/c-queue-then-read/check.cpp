@@ -75,6 +75,9 @@ void check_held_batch(std::size_t size) {
                 "a worker is idle while an item waits to be sent");
   gate.open();
   settle();
+  if (size == 0) {
+    CHECK_MESSAGE(returned, "run_batch() is stuck, and `results` ends only once `jobs` is closed");
+  }
   CHECK_MESSAGE(returned, "run_batch() is stuck after ", gate.arrivals(), " of ", size, " jobs");
   const int own_threads = pools::testing::threads_started() - workers - 1;
   CHECK_MESSAGE(own_threads <= 2, "run_batch() started ", own_threads, " threads");
