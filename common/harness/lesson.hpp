@@ -41,7 +41,7 @@ struct Lesson {
   const char* name;
   std::size_t default_items = 100'000;
   std::size_t workers_per_cpu = 1;
-  bool limits_jobs = true;        // no more than --workers jobs may run at once
+  bool limits_jobs = true;                  // no more than --workers jobs may run at once
   std::initializer_list<Variant> variants;  // the first is the default
 };
 

@@ -13,51 +13,55 @@ namespace pools {
 //
 // The bare job is a few dozen nanoseconds, and one counter that every job touched would cost more
 // than that. So each thread counts its jobs on a cache line of its own, and the shared count of
-// running jobs is kept only when it can tell something: see should_watch.
+// running jobs is kept only when it can tell something: see count_unwatched.
 //
 // All orders are relaxed, so that the meter never synchronises threads and hides a race from TSan.
 class Meter {
  public:
-  // `job_limit` is the number of jobs at once that will be checked. `slow_jobs` says that a job is
-  // long enough for counting to be free.
-  Meter(std::size_t job_limit, bool slow_jobs) : job_limit_(job_limit), slow_jobs_(slow_jobs) {
-    count_threads();
+  // `job_limit` is the number of jobs at once that will be checked.
+  explicit Meter(std::size_t job_limit) : job_limit_(job_limit) { count_threads(); }
+
+  // Counts a bare job and returns true if that is all it needs. Otherwise, use Running and
+  // count_job.
+  //
+  // N threads cannot run more than N jobs, so the limit is at risk only once more threads than that
+  // have taken part; from then on every job is watched. Until then the peak is sampled: for a while
+  // after each new thread joins in, and for one stretch of items in 64.
+  bool count_unwatched(std::size_t index) {
+    const std::size_t threads = threads_used();
+    if (me_.meter_id != id_ || me_.threads_seen != threads || me_.jobs < me_.watch_until ||
+        threads > job_limit_ || index % 4096 < 64) {
+      return false;
+    }
+    tally();
+    return true;
   }
 
   // A job counts as running for as long as this lives.
   class Running {
    public:
-    explicit Running(Meter* watcher) : watcher_(watcher) {}
-    Running(const Running&) = delete;
-    ~Running() {
-      if (watcher_ != nullptr) watcher_->running_.fetch_sub(1, relaxed);
+    explicit Running(Meter& meter) : running_(meter.running_) {
+      raise_to(meter.peak_running_, running_.fetch_add(1, relaxed) + 1);
     }
+    Running(const Running&) = delete;
+    ~Running() { running_.fetch_sub(1, relaxed); }
 
    private:
-    Meter* watcher_;
+    std::atomic<std::size_t>& running_;
   };
 
-  [[nodiscard]] Running enter(std::size_t index) {
-    if (!should_watch(caller(), index)) return Running(nullptr);
-    raise_to(peak_running_, running_.fetch_add(1, relaxed) + 1);
-    return Running(this);
-  }
-
-  struct Place {
-    std::size_t thread;  // from 0, in the order of their first jobs
-    std::size_t jobs;    // how many that thread has run, with this one
-  };
-
-  // Counts one job as run by the calling thread.
-  Place count_job() {
-    ThreadState& me = caller();
-    ++me.jobs;
-    if (me.number < tallies_.size()) {
-      tallies_[me.number].jobs.store(me.jobs, relaxed);
-    } else {
-      jobs_of_later_threads_.fetch_add(1, relaxed);
+  // Counts one job as run by the calling thread, and returns that thread's number, from 0.
+  std::size_t count_job() {
+    if (me_.meter_id != id_) {
+      me_ = {id_, threads_used_.fetch_add(1, relaxed), 0, 0, 0};
+      count_threads();
     }
-    return {me.number, me.jobs};
+    if (const std::size_t threads = threads_used(); me_.threads_seen != threads) {
+      me_.threads_seen = threads;
+      me_.watch_until = me_.jobs + 2048;
+    }
+    tally();
+    return me_.number;
   }
 
   // Asks the kernel. The count rises only when a thread starts, so each thread asks at its first
@@ -94,27 +98,13 @@ class Meter {
     std::size_t watch_until;
   };
 
-  // Not inlined: a coroutine may change threads between two calls, and clang 14 would reuse the
-  // first thread's address.
-  [[gnu::noinline]] ThreadState& caller() {
-    static thread_local ThreadState state{};
-    if (state.meter_id != id_) {
-      state = {id_, threads_used_.fetch_add(1, relaxed), 0, 0, 0};
-      count_threads();
+  void tally() {
+    ++me_.jobs;
+    if (me_.number < tallies_.size()) {
+      tallies_[me_.number].jobs.store(me_.jobs, relaxed);
+    } else {
+      jobs_of_later_threads_.fetch_add(1, relaxed);
     }
-    return state;
-  }
-
-  // N threads cannot run more than N jobs, so the limit is at risk only once more threads than that
-  // have taken part; from then on every job is watched. Until then, for bare jobs, the peak is
-  // sampled: for a while after each new thread joins in, and for one stretch of items in 64.
-  bool should_watch(ThreadState& me, std::size_t index) const {
-    const std::size_t threads = threads_used();
-    if (me.threads_seen != threads) {
-      me.threads_seen = threads;
-      me.watch_until = me.jobs + 2048;
-    }
-    return slow_jobs_ || threads > job_limit_ || me.jobs < me.watch_until || index % 4096 < 64;
   }
 
   static void raise_to(Count& peak, std::size_t value) {
@@ -123,10 +113,11 @@ class Meter {
     }
   }
 
+  static inline thread_local ThreadState me_{};
   static inline Count meters_made_{0};
+
   const std::size_t id_ = meters_made_.fetch_add(1, relaxed) + 1;
   const std::size_t job_limit_;
-  const bool slow_jobs_;
   std::vector<Tally> tallies_ = std::vector<Tally>(256);
   Count threads_used_{0};
   Count peak_threads_{0};

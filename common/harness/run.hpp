@@ -57,7 +57,8 @@ class Run {
 
   // The job in two halves, for designs that carry the result to another thread.
   std::string compute(std::size_t index) {
-    const Meter::Running running = meter_.enter(index);
+    if (bare_ && meter_.count_unwatched(index)) return prefix + input(index);
+    const Meter::Running running(meter_);
     return perform(index, work());
   }
   void store(std::size_t index, std::string&& result) {
@@ -69,7 +70,7 @@ class Run {
   std::vector<std::string>& results() { return results_; }
 
   // The job for a coroutine, which does its own sleeping between these two.
-  [[nodiscard]] Meter::Running begin_job(std::size_t index) { return meter_.enter(index); }
+  [[nodiscard]] Meter::Running begin_job() { return Meter::Running(meter_); }
   void finish_job(std::size_t index) { store(index, perform(index, {})); }
 
   // Three ways to get an exception from another thread into the report.
@@ -110,19 +111,19 @@ class Run {
   const std::exception_ptr& first_error() const { return first_error_; }
 
  private:
-  std::string perform(std::size_t index, std::chrono::nanoseconds sleep) {
-    const Meter::Place place = meter_.count_job();
+  // The job with all that the flags may add. Not inlined, which keeps the bare job's code short.
+  [[gnu::noinline]] std::string perform(std::size_t index, std::chrono::nanoseconds sleep) {
+    const std::size_t thread = meter_.count_job();
     const Defer close_span(
-        [this, span = recorder_.open(index + 1, place.thread)] { recorder_.close(span); });
+        [this, span = recorder_.open(index + 1, thread)] { recorder_.close(span); });
     if (sleep.count() > 0) std::this_thread::sleep_for(sleep);
     if (options_.spin.count() > 0) spin_for(options_.spin);
-    if (looks_at_every_job_ || place.jobs % 1024 == 1) look_around(index, place.jobs);
+    if (looks_at_every_job_ || index % 4096 == 0) look_around(index);
     if (index + 1 == options_.fail_at) throw JobFailed(index + 1);
     return prefix + input(index);
   }
 
-  // By the thread's own CPU time, so that a job that loses its core takes longer, as real work
-  // does.
+  // By the thread's own CPU time: like real work, a job that loses its core takes longer.
   static void spin_for(std::chrono::nanoseconds time) {
     const auto cpu_time = [] {
       timespec now{};
@@ -134,24 +135,26 @@ class Run {
     }
   }
 
-  void look_around(std::size_t index, std::size_t jobs_on_this_thread) {
+  void look_around(std::size_t index) {
     progress_.update([this] { return meter_.jobs_run(); });
+    const std::size_t alive = meter_.count_threads();
     if (options_.verbose) {
       std::fprintf(options_.json ? stderr : stdout, "item %zu, threads alive: %zu\n", index + 1,
-                   meter_.count_threads());
-    } else if (jobs_on_this_thread > 1) {  // The meter has just asked, for a thread's first job.
-      meter_.count_threads();
+                   alive);
     }
   }
 
   const Options options_;
   const std::chrono::nanoseconds job_time_ = options_.work + options_.spin;
   const bool looks_at_every_job_ = options_.verbose || job_time_ >= std::chrono::microseconds(100);
+  const bool records_ = options_.timeline || !options_.trace_file.empty();
+  const bool bare_ =
+      job_time_.count() == 0 && !options_.verbose && !records_ && options_.fail_at == 0;
   std::vector<std::string> inputs_;
   std::vector<std::string> results_;
   std::atomic<std::size_t> repeated_item_{0};
-  Recorder recorder_{options_.timeline || !options_.trace_file.empty() ? items() : 0};
-  Meter meter_{options_.uses_workers() ? workers() : items(), job_time_.count() > 0};
+  Recorder recorder_{records_ ? items() : 0};
+  Meter meter_{options_.uses_workers() ? workers() : items()};
   ProgressBar progress_{items(), !options_.verbose && is_terminal(stderr)};
 
   std::mutex error_mutex_;

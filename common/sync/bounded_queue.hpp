@@ -30,7 +30,7 @@ class BoundedQueue {
 
   // Requires !full().
   void push(T&& item) {
-    slots_[(front_ + size_) % capacity()].emplace(std::move(item));
+    slots_[wrap(front_ + size_)].emplace(std::move(item));
     ++size_;
   }
 
@@ -38,12 +38,16 @@ class BoundedQueue {
   T pop() {
     T item = std::move(*slots_[front_]);
     slots_[front_].reset();
-    front_ = (front_ + 1) % capacity();
+    front_ = wrap(front_ + 1);
     --size_;
     return item;
   }
 
  private:
+  std::size_t wrap(std::size_t place) const {
+    return place < capacity() ? place : place - capacity();
+  }
+
   std::vector<std::optional<T>> slots_;
   std::size_t front_ = 0;
   std::size_t size_ = 0;

@@ -21,7 +21,7 @@ void all_at_once(Run& run) {
   std::vector<std::jthread> threads(run.items());
   for (std::size_t i = 0; i < run.items(); ++i) {
     threads[i] = std::jthread([&, i] {
-      const auto running = run.begin_job(i);
+      const auto running = run.begin_job();
       gate.pass();
       run.finish_job(i);
     });
