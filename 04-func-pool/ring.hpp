@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -103,7 +104,11 @@ class Ring {
     std::optional<T> item;
   };
 
-  Slot& slot_of(Number n) { return slots_[n % slots_.size()]; }
+  // A division can cost more than the job, and a power of two needs none.
+  Slot& slot_of(Number n) {
+    const std::size_t capacity = slots_.size();
+    return slots_[(capacity & (capacity - 1)) == 0 ? n & (capacity - 1) : n % capacity];
+  }
   Number pushes() const { return tail_.load(seq_cst) & ~closed_bit; }
 
   std::vector<Slot> slots_;

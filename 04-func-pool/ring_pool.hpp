@@ -17,7 +17,7 @@ namespace pools {
 //
 // While arguments flow, nobody locks, allocates or counts: a caller pushes on the ring, and a
 // worker pops. The mutex is for the rare cases: starting a worker, going to sleep, waking a
-// sleeper, wait and close. Nobody spins, so an idle pool uses no CPU.
+// sleeper, wait and close. A worker with nothing to do parks at once, so an idle pool uses no CPU.
 template <typename Arg>
 class RingPool {
  public:
@@ -69,12 +69,19 @@ class RingPool {
 
   // Moves from `arg` only when it returns ok.
   Status invoke_by(Deadline deadline, Arg& arg) {
-    // relaxed: the flag publishes nothing, and a stale `false` only means the slow way.
-    const bool pushed =
-        all_started_.load(std::memory_order_relaxed) && ring_.try_push(arg) == Status::ok;
-    const Status status = pushed ? Status::ok : push_with_lock(deadline, arg);
+    const Status status =
+        push_without_lock(deadline, arg) ? Status::ok : push_with_lock(deadline, arg);
     if (status == Status::ok) workers_.wake_one();
     return status;
+  }
+
+  bool push_without_lock(Deadline deadline, Arg& arg) {
+    // relaxed: the flag publishes nothing, and a stale `false` only means the slow way.
+    if (!all_started_.load(std::memory_order_relaxed)) return false;
+    const Status first_try = ring_.try_push(arg);
+    if (first_try != Status::full || deadline.is_no_wait()) return first_try == Status::ok;
+    pause_briefly();  // With short jobs, the workers free dozens of slots meanwhile.
+    return ring_.try_push(arg) == Status::ok;
   }
 
   Status push_with_lock(Deadline deadline, Arg& arg) {
@@ -95,7 +102,7 @@ class RingPool {
     if (threads_.include_caller()) return Status::would_deadlock;
     const Status waited =
         callers_.wait(lock, deadline, [this] { return ring_.closed() || ring_.can_push(); });
-    // Pops may finish out of order, so one wake-up can stand for several free slots. Pass it on.
+    // One wake-up can stand for many free slots, or for the close. Pass it on.
     callers_.wake_one_locked();
     return waited;
   }
@@ -123,7 +130,7 @@ class RingPool {
     must(workers_.wait(lock, Deadline::never(), [&] { return pop_into(arg) || is_drained(); }));
     if (!arg) return false;
     ++busy_;
-    // Pushes may finish out of order too, so there may be work here that woke nobody.
+    // What was pushed while this worker was waking woke nobody else.
     if (ring_.can_pop()) workers_.wake_one_locked();
     lock.unlock();
     do {

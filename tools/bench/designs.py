@@ -46,7 +46,8 @@ RING_STEPS = [
     Design("0 the channel", CHANNEL.program, CHANNEL.variant),
     Design("1 a ring, notifying for every item", "bench-ring_steps", "always"),
     Design("2 only when somebody sleeps", "bench-ring_steps", "sleepers"),
-    Design("3 each sleeper only once", "bench-ring_steps", "once"),
+    Design("3 one wake-up at a time", "bench-ring_steps", "once"),
     Design("4 head and tail on their own lines", "bench-ring_steps", "apart"),
-    Design("5 RingPool, with its whole contract", RING.program, RING.variant),
+    Design("5 a pause before the caller parks", "bench-ring_steps", "pause"),
+    Design("6 RingPool, with its whole contract", RING.program, RING.variant),
 ]

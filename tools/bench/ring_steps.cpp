@@ -34,7 +34,7 @@ class NaiveParking {
 };
 
 // Lesson 01's program, on a ring.
-template <typename Sleepers, std::size_t alignment>
+template <typename Sleepers, std::size_t alignment, bool pause = false>
 void on_a_ring(Run& run) {
   Ring<std::size_t, alignment> ring(run.queue());
   alignas(cache_line) std::mutex mutex;
@@ -43,16 +43,21 @@ void on_a_ring(Run& run) {
 
   const auto send = [&](std::size_t i) {
     while (ring.try_push(i) != Status::ok) {
+      if (pause) pause_briefly();
+      if (pause && ring.can_push()) continue;
       std::unique_lock lock(mutex);
       must(sender.wait(lock, Deadline::never(), [&] { return ring.can_push(); }));
     }
     receivers.wake_one();
   };
   const auto receive = [&] {
-    std::optional<std::size_t> i;
-    while (!(i = ring.try_pop())) {
+    std::optional<std::size_t> i = ring.try_pop();
+    while (!i) {
       std::unique_lock lock(mutex);
       must(receivers.wait(lock, Deadline::never(), [&] { return ring.can_pop(); }));
+      lock.unlock();
+      i = ring.try_pop();
+      if (ring.can_pop()) receivers.wake_one();
     }
     sender.wake_one();
     return *i;
@@ -72,7 +77,8 @@ const Lesson lesson{
     .variants = {
         contender("always", on_a_ring<NaiveParking<false>, packed>, "notify for every item"),
         contender("sleepers", on_a_ring<NaiveParking<true>, packed>, "only if somebody sleeps"),
-        contender("once", on_a_ring<Parking, packed>, "each sleeper only once"),
-        contender("apart", on_a_ring<Parking, cache_line>, "head and tail on their own lines")}};
+        contender("once", on_a_ring<Parking, packed>, "one wake-up at a time"),
+        contender("apart", on_a_ring<Parking, cache_line>, "head and tail on their own lines"),
+        contender("pause", on_a_ring<Parking, cache_line, true>, "pause before parking")}};
 
 int main(int argc, char** argv) { return run_lesson(lesson, argc, argv); }
