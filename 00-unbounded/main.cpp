@@ -3,11 +3,11 @@
 #include <chrono>
 #include <mutex>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "00-unbounded/goroutines.hpp"
 #include "common/harness/harness.hpp"
+#include "common/sync/detach.hpp"
 #include "common/sync/wait_group.hpp"
 
 using namespace pools;
@@ -21,7 +21,7 @@ void serial(Run& run) {
 template <typename Job>
 void go(Run& run, WaitGroup& group, Job job) {
   run.stop_at_ceiling();  // Not in the post: this protects your machine.
-  std::thread([&run, job, done = group.add_guarded()] { run.recover(job); }).detach();
+  start_detached([&run, job, done = group.add_guarded()] { run.recover(job); });
 }
 
 // Each job has a slot to itself, so there is nothing to lock.
@@ -70,7 +70,7 @@ void locked_append(Run& run) {
 
 // What the post's `go` really starts: a function that gives up its thread while it sleeps.
 Goroutine sleeping_job(Runtime& runtime, Run& run, std::size_t i) {
-  const auto running = run.begin_job(i);
+  const auto running = run.begin_job();
   co_await runtime.sleep_for(run.work());
   run.finish_job(i);
 }

@@ -1,12 +1,12 @@
 // Lesson 02: still a thread for each item, but it needs a permit to start.
 
-#include <thread>
 #include <utility>
 
 #include "02-semaphore/joined_threads.hpp"
 #include "02-semaphore/semaphore.hpp"
 #include "common/harness/harness.hpp"
 #include "common/sync/channel.hpp"
+#include "common/sync/detach.hpp"
 #include "common/sync/wait_group.hpp"
 
 using namespace pools;
@@ -18,11 +18,11 @@ void detached(Run& run) {
   for (std::size_t i = 0; i < run.items(); ++i) {
     Semaphore::Permit permit = must(semaphore.acquire());
     run.stop_at_ceiling();
-    std::thread([&run, i, done = group.add_guarded(), permit = std::move(permit)]() mutable {
+    start_detached([&run, i, done = group.add_guarded(), permit = std::move(permit)]() mutable {
       run.guarded_job(i);
       permit.release();
       // The next thread may start now, and this one may linger here for any length of time.
-    }).detach();
+    });
   }
   group.wait();
 }

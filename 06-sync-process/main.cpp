@@ -18,8 +18,7 @@ void call_for_each(Run& run, Pool& pool, std::size_t first, std::size_t step) {
   }
 }
 
-// As the post has it. Each call ends before the next begins, so the other workers have nothing to
-// do.
+// As the post has it. Each call ends before the next begins, so only one job runs at a time.
 void one_caller(Run& run) {
   Pool pool(run.workers(), [&run](std::size_t i) { return run.compute(i); });
   call_for_each(run, pool, 0, 1);

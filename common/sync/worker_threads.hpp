@@ -36,8 +36,8 @@ class WorkerThreads {
       place_ = place;
       work();
     });
-    live_.splice(live_.end(),
-                 added);  // Cannot throw, as a push_back could with the thread running.
+    // A splice cannot throw. A push_back could, and with the thread already running.
+    live_.splice(live_.end(), added);
   }
 
   // A worker's last act, under the pool's lock, which it must never take again. That promise is
