@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <thread>
 
 #include "common/testing/scheduler.hpp"
@@ -91,6 +92,19 @@ TEST_CASE("a group can be used again") {
       CHECK_MESSAGE(returned == 0, "in round ", round, ", wait() returned before done()");
       group.done();
     }
+  });
+}
+
+TEST_CASE("wait neither gives up nor polls") {
+  explore({.schedules = 5, .max_steps = 1000}, [] {  // A thread that polls uses up the steps.
+    WaitGroup group;
+    std::atomic<int> returned = 0;
+    group.add(1);
+    const std::jthread waiter = start_waiter(group, returned);
+    std::this_thread::sleep_for(std::chrono::years(1));
+    settle();
+    CHECK_MESSAGE(returned == 0, "wait() gave up on a job that takes long");
+    group.done();
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <string>
 #include <thread>
@@ -126,6 +127,27 @@ TEST_CASE("two receives in a row let two blocked senders go on") {
 
 TEST_CASE("many senders and receivers pass each item exactly once") {
   explore([] { check_crowd(3, name_thread); });
+}
+
+TEST_CASE("send and receive neither give up nor poll") {
+  explore({.schedules = 5, .max_steps = 1000}, [] {  // A thread that polls uses up the steps.
+    Channel full(1);
+    Channel empty(1);
+    full.send(1);
+    const std::jthread sender([&] {
+      name_thread("sender");
+      full.send(2);
+    });
+    const std::jthread receiver([&] {
+      name_thread("receiver");
+      empty.receive();
+    });
+    std::this_thread::sleep_for(std::chrono::years(1));
+    settle();
+    CHECK_MESSAGE(pools::testing::threads_alive() == 2, "a call gave up after waiting for a while");
+    full.receive();
+    empty.send(1);
+  });
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <string>
 #include <thread>
@@ -143,6 +144,20 @@ TEST_CASE("racing requests all finish and never hold more than the capacity") {
         }
       });
     }
+  });
+}
+
+TEST_CASE("a request neither gives up nor polls") {
+  explore({.schedules = 5, .max_steps = 1000}, [] {  // A thread that polls uses up the steps.
+    Semaphore semaphore(1);
+    semaphore.acquire(1);
+    const Request first(semaphore, 1);
+    const Request second(semaphore, 1);
+    std::this_thread::sleep_for(std::chrono::years(1));
+    settle();
+    CHECK_FALSE_MESSAGE((first.served || second.served), "acquire() gave up, with no unit free");
+    release_and_settle(semaphore, 1);
+    semaphore.release(1);
   });
 }
 

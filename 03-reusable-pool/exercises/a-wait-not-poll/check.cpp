@@ -107,6 +107,16 @@ TEST_CASE("100 tasks in turn use one thread") {
   });
 }
 
+TEST_CASE("a blocked submitter neither gives up nor polls") {
+  explore({.schedules = 5, .max_steps = 1000}, [] {  // A thread that polls uses up the steps.
+    FullPool full(1);
+    std::this_thread::sleep_for(std::chrono::years(1));
+    settle();
+    CHECK_MESSAGE(full.returned == 0, "submit() gave up, with no worker free");
+
+  });
+}
+
 #endif
 #ifndef SKIP_NATIVE
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <thread>
 
@@ -148,6 +149,20 @@ TEST_CASE("idle and unused pools can be closed twice") {
 
 TEST_CASE("a submit that races with close either runs or is refused") {
   explore(race_submit_with_close);
+}
+
+TEST_CASE("close neither gives up nor polls") {
+  explore({.schedules = 5, .max_steps = 1000}, [] {  // A thread that polls uses up the steps.
+    Gate gate;
+    std::atomic<int> returned = 0;
+    Pool pool(1);
+    pool.submit([&] { gate.pass(); });
+    const std::array closers{start_closer(pool, returned), start_closer(pool, returned)};
+    std::this_thread::sleep_for(std::chrono::years(1));
+    settle();
+    CHECK_MESSAGE(returned == 0, "close() gave up on a job that takes long");
+    gate.open();
+  });
 }
 
 #endif

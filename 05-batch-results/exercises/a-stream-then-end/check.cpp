@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -131,6 +132,38 @@ TEST_CASE("results wait in order for a late reader") {
     stream.start_reader();
     settle();
     CHECK_MESSAGE(stream.results == values, "the reader should get 5, 0, -1 and 5, in that order");
+  });
+}
+
+TEST_CASE("a reader neither gives up nor polls") {
+  explore({.schedules = 5, .max_steps = 1000}, [] {  // A thread that polls uses up the steps.
+    Stream stream;
+    stream.batch.queue([] { return 7; });
+    stream.batch.queue_complete();
+    stream.start_reader();
+    std::this_thread::sleep_for(std::chrono::years(1));
+    settle();
+    CHECK_MESSAGE(stream.ends == 0, "receive() gave up on a job that takes long");
+    stream.pool.open();
+  });
+}
+
+TEST_CASE("a full pool holds up queue and nothing else") {
+  explore({.schedules = 50}, [] {
+    std::jthread worker;
+    Batch batch([&](std::function<void()> task) {
+      if (worker.joinable()) worker.join();  // This pool runs one task at a time, and has no queue.
+      worker = std::jthread([task = std::move(task)] {
+        name_thread("worker");
+        task();
+      });
+    });
+    for (const int result : {1, 2}) batch.queue([result] { return result; });
+    batch.queue_complete();
+    worker.join();
+    for (const int result : {1, 2}) {
+      CHECK_MESSAGE(batch.receive().value_or(0) == result, "result ", result, " is missing");
+    }
   });
 }
 

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
@@ -110,6 +111,26 @@ TEST_CASE("calls that finish in reverse each get their own answer") {
       CHECK_MESSAGE(answers[i] == expected[i], "job ", i,
                     " has finished, but its caller does not have its answer");
     }
+  });
+}
+
+TEST_CASE("a caller neither gives up nor polls") {
+  explore({.schedules = 5, .max_steps = 1000}, [] {  // A thread that polls uses up the steps.
+    Gate gate;
+    Pool pool(1);
+    bool returned = false;
+    const std::jthread caller([&] {
+      name_thread("caller");
+      process(pool.tasks, [&] {
+        gate.pass();
+        return "late";
+      });
+      returned = true;
+    });
+    std::this_thread::sleep_for(std::chrono::years(1));
+    settle();
+    CHECK_FALSE_MESSAGE(returned, "process() gave up on a job that takes long");
+    gate.open();
   });
 }
 

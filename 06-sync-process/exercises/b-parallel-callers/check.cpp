@@ -93,4 +93,17 @@ TEST_CASE("real callers share the items") {
   for (int round = 0; round < 20; ++round) check_items(50, 4, [] { std::this_thread::yield(); });
 }
 
+// The scheduler does not switch between two uses of an atomic, so only real threads can show this.
+TEST_CASE("two callers that come free together do not both take the last item") {
+  for (int round = 0; round < 300; ++round) {
+    std::atomic<int> begun = 0;  // relaxed, so that it hides no race
+    check_items(3, 2, [&] {
+      begun.fetch_add(1, std::memory_order_relaxed);
+      // It gives up, because a correct answer need not overlap the calls for so few items.
+      for (int spin = 0; spin < 20'000 && begun.load(std::memory_order_relaxed) < 2; ++spin) {
+      }
+    });
+  }
+}
+
 #endif
