@@ -20,7 +20,7 @@ MAX_ANSWER_BYTES = 1 << 20
 WARNINGS = ("-Wall", "-Wextra")
 REPLAY_VARIABLES = ("TEST", "SEED", "FIRST_SEED", "SCHEDULES")
 TSAN_OPTIONS = ("halt_on_error=1 detect_deadlocks=0 report_thread_leaks=0 atexit_sleep_ms=0 "
-                f"print_summary=0 {TSAN_FRAMES}")
+                f"report_signal_unsafe=0 print_summary=0 {TSAN_FRAMES}")
 
 
 @dataclass(frozen=True)

@@ -46,16 +46,16 @@ def run_failure(ran: Run, case: str, replayed: bool) -> Verdict:
     story = shortened(story, LINES_KEPT_OF_REPLAY) if replayed else shortened(story)
     during = f' in "{case}"' if case else ""
     tsan = re.search(r"WARNING: ThreadSanitizer: ([\w -]+)", ran.output)
+    misuse = re.search(r"^The standard library stopped the program: (.*)\.$", story, re.MULTILINE)
     if ran.exceeded:
         summary = f"{ran.exceeded}{during}"
     elif tsan:
         summary, case = f"has a {tsan[1].strip()}, which ThreadSanitizer found{during}", DATA_RACE
     elif ran.status < 0:
-        summary = f"crashed ({signal.strsignal(-ran.status)}){during}"
+        summary = f"crashed ({misuse[1] if misuse else signal.strsignal(-ran.status)}){during}"
     elif ran.status == 1 and case:
         # The scheduler's first line says how: a deadlock, an endless loop, a check's own message.
-        how = re.search(r"^The standard library stopped the program: (.*)\.$", story, re.MULTILINE)
-        how = how or re.search(r"ERROR: \n(?:A check failed.*\n)? *(.*?)\.?\n", story)
+        how = misuse or re.search(r"ERROR: \n(?:A check failed.*\n)? *(.*?)\.?\n", story)
         summary = f'broke the promise "{case}"' + (f" ({how[1]})" if how else "")
     else:
         summary = f"exited early, with code {ran.status}{during}"

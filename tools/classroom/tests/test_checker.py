@@ -90,6 +90,12 @@ class CheckerTest(ScratchTest):
                                  }.items():
             self.assertIn(words, self.check(on_add(statement)).summary)
 
+    def test_a_crash_on_real_threads_is_not_taken_for_a_race(self) -> None:
+        if self.checker.toolchain.tsan_launcher() is None:
+            self.skipTest("ThreadSanitizer cannot start here")
+        verdict = self.check(on_add("\n#ifdef SKIP_SCHEDULED\nstd::vector<int>()[0];\n#endif\n"))
+        self.assertRegex(verdict.summary, r"^crashed \(an index is past the end")
+
     def test_a_flood_fails_with_a_short_report(self) -> None:
         verdict = self.assert_fails(on_add('for (;;) puts("\\033[2J spam");'), "printed more than")
         self.assertLess(len(verdict.details), 10_000)
