@@ -34,9 +34,10 @@ tidy_jobs() {
   for file in $(files '*.cpp'); do
     case $file in
       */exercises/*)
-        for answer in "${file%/*}"/starter.hpp "${file%/*}"/solution.hpp; do
-          [ ! -f "$answer" ] || echo "$file '-DANSWER=\"$answer\"'"
-        done
+        answer=${file%/*}/solution.hpp
+        [ -f "$answer" ] || answer=${file%/*}/starter.hpp # The handout has no solutions.
+        echo "$file '-DANSWER=\"$answer\"'"
+        echo "${file%/*}/starter.hpp -pthread"
         ;;
       tools/bench/moodycamel.cpp) echo "$file -isystem/usr/include/concurrentqueue" ;;
       *) echo "$file -pthread" ;;

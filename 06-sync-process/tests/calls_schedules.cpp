@@ -13,7 +13,7 @@ TEST_CASE("calls that finish in reverse each get their own value or exception") 
     std::array<Gate, 2> gates;
     SyncPool<std::size_t, std::size_t> pool(2, [&](std::size_t n) {
       gates[n].pass();
-      return n == 0 ? 100 : throw Boom();
+      return n == 0 ? std::size_t{100} : throw Boom();
     });
     Background first([&] { return must(pool.process(0)); });
     std::jthread second([&] { CHECK_THROWS_AS(must(pool.process(1)), Boom); });

@@ -91,9 +91,8 @@ def slowdown(timer: Timer, title: str, before: Setting, after: Setting, limit: f
         ratio = pair[1].ns / pair[0].ns
         beyond = " → ".join(f"{s.mib - s.items * 64 / 2**20:.1f}" for s in pair)
         times = [time_text(sample.ns) for sample in pair]
-        rows.append(
-            [design.label, f"{pair[0].items:,}", *times, f"{ratio:.2f}", met(ratio <= limit), beyond]
-        )
+        verdict = met(ratio <= limit)
+        rows.append([design.label, f"{pair[0].items:,}", *times, f"{ratio:.2f}", verdict, beyond])
     show(f"{title} (target: a ratio of {limit} at most)", rows, "<>>>><<")
 
 

@@ -38,7 +38,8 @@ def cost_per_item(programs: Programs) -> None:
     saved = programs.build_dir / bench.PEERS_FILE
     if not saved.exists():
         bench.peers(Timer(programs, full=False, repetitions=9))
-    times = sorted(json.loads(saved.read_text()).items(), key=lambda item: item[1][0])
+    found: dict[str, list[float]] = json.loads(saved.read_text())
+    times = sorted(found.items(), key=lambda item: item[1][0])
     plot("cost-per-item", times=(
         [f'"{label}"', *ns, int(label[0].isdigit()), f'"{time_text(ns[0])}"'] for label, ns in times
     ))

@@ -97,7 +97,8 @@ class Programs:
         command = [str(self.path(design.program)), "--variant", design.variant, *flags, "--json"]
         done = subprocess.run(command, capture_output=True, text=True, timeout=3600)
         if not done.stdout or (checked and done.returncode != 0):
-            sys.exit(f"{' '.join(command)}: exit code {done.returncode}\n{done.stdout}{done.stderr}")
+            said = done.stdout + done.stderr
+            sys.exit(f"{' '.join(command)}: exit code {done.returncode}\n{said}")
         found = json.loads(done.stdout)
         return Report(
             items=found["items"],

@@ -1,9 +1,12 @@
 #include <doctest/doctest.h>
 
+// Every standard header that uses std::atomic comes before the macro below.
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <functional>
+#include <future>
+#include <memory>
 #include <string>
 #include <thread>
 #include <vector>
@@ -11,7 +14,35 @@
 #include "common/testing/gate.hpp"
 #include "common/testing/scheduler.hpp"
 
+// The scheduler has no step between two uses of an atomic, and the likeliest mistake here lies in
+// just such a gap. So the answer's std::atomic is one that offers a switch after each read.
+#ifndef SKIP_SCHEDULED
+namespace std {
+
+template <typename T>
+struct preempting_atomic : atomic<T> {
+  using atomic<T>::atomic;
+  using atomic<T>::operator=;
+
+  operator T() const { return load(); }
+  T load(memory_order order = memory_order_seq_cst) const {
+    const T value = atomic<T>::load(order);
+    pools::testing::preempt();
+    return value;
+  }
+};
+
+template <typename T>
+preempting_atomic(T) -> preempting_atomic<T>;
+
+}  // namespace std
+
+#define atomic preempting_atomic
+#define atomic_size_t preempting_atomic<size_t>
+#endif
+
 #include ANSWER
+#undef atomic
 
 namespace {
 
@@ -67,7 +98,7 @@ TEST_CASE("every worker of the pool has a job") {
 }
 
 TEST_CASE("each item is processed once and its result is in its place") {
-  explore({.schedules = 30}, [] {
+  explore({.schedules = 100}, [] {
     for (const std::size_t size : {0U, 1U, 2U, 7U}) {
       std::atomic<std::size_t> calls = 0;
       check_items(size, 3, [&] {
@@ -91,19 +122,6 @@ TEST_CASE("the number of threads does not grow with the items") {
 
 TEST_CASE("real callers share the items") {
   for (int round = 0; round < 20; ++round) check_items(50, 4, [] { std::this_thread::yield(); });
-}
-
-// The scheduler does not switch between two uses of an atomic, so only real threads can show this.
-TEST_CASE("two callers that come free together do not both take the last item") {
-  for (int round = 0; round < 300; ++round) {
-    std::atomic<int> begun = 0;  // relaxed, so that it hides no race
-    check_items(3, 2, [&] {
-      begun.fetch_add(1, std::memory_order_relaxed);
-      // It gives up, because a correct answer need not overlap the calls for so few items.
-      for (int spin = 0; spin < 20'000 && begun.load(std::memory_order_relaxed) < 2; ++spin) {
-      }
-    });
-  }
 }
 
 #endif
