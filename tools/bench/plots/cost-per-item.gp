@@ -12,7 +12,7 @@ set key top right
 set style fill solid noborder
 plot $times using 2:0:(10):2:($0 - 0.35):($0 + 0.35):ytic(1) with boxxyerror \
        linecolor rgb orange title "peers", \
-     $times using 2:0:(10):($5 ? $2 : NaN):($0 - 0.35):($0 + 0.35) with boxxyerror \
+     $times using 2:0:(10):($5 == 1 ? $2 : NaN):($0 - 0.35):($0 + 0.35) with boxxyerror \
        linecolor rgb blue title "pool-lessons", \
      $times using 3:0:($4 - $3):(0) with vectors nohead linecolor rgb "#222222" notitle, \
      $times using 4:0:6 with labels left offset 0.5,0 notitle
