@@ -3,7 +3,7 @@ eval svg . "860,400"
 set multiplot layout 1,2 title "What it costs to hold many jobs at once"
 set logscale xy
 set xlabel "jobs in flight (accepted and unfinished)"
-set xrange [10:1e6]
+set xrange [8:1.2e6]
 set xtics ("10" 10, "100" 100, "1k" 1e3, "10k" 1e4, "100k" 1e5, "1M" 1e6)
 
 set ylabel "peak threads"
