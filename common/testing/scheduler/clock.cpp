@@ -86,4 +86,8 @@ int sched_yield() noexcept {
 
 }  // extern "C"
 
+// At exit, clang's leak checker locks the allocator and then calls sched_yield. The first lookup of
+// the real function allocates, and would wait for that lock for ever. So it is done at the start.
+[[gnu::constructor]] static void find_real_yield() { REAL(sched_yield); }
+
 }  // namespace pools::testing::detail
