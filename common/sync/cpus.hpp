@@ -25,9 +25,6 @@ inline std::size_t allowed_cpus() {
 
 // Go's default for GOMAXPROCS: how many CPUs this process can keep busy, which is at least 1.
 // std::thread::hardware_concurrency knows nothing of a container's quota.
-inline std::size_t usable_cpus() {
-  const std::size_t allowed = allowed_cpus();
-  return std::min(allowed, cgroup::cpu_quota().value_or(allowed));
-}
+inline std::size_t usable_cpus() { return std::min(allowed_cpus(), cgroup::cpu_quota()); }
 
 }  // namespace pools

@@ -95,9 +95,7 @@ check_without_memory() {
         "$program" --variant "$variant" --workers 2 --items 3 --work 0 --json >"$out" 2>&1
       found=$?
       grep -qF '[operator new fails]' "$out" || break
-      # A program can do without what it reads of the CPU quota. Then all else must be right.
       { [ "$found" -eq 3 ] && grep -q 'out of memory' "$out"; } ||
-        { [ "$found" -eq 0 ] && grep -q '"results_ok": true, "threads_ok": true' "$out"; } ||
         fail "$variant: exit code $found when allocation $k fails"
     done
     [ "$k" -gt 1 ] || fail "$variant: no allocation was made to fail"

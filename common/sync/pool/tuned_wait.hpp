@@ -7,7 +7,6 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
-#include <new>
 
 #include "common/sync/cpus.hpp"
 #include "common/sync/deadline.hpp"
@@ -15,13 +14,7 @@
 namespace pools {
 
 // On one CPU a spin is useless: the thread that would end it cannot run meanwhile.
-inline const bool spinning_can_help = [] {
-  try {
-    return usable_cpus() > 1;
-  } catch (const std::bad_alloc&) {
-    return false;  // This runs before main, so nobody else could catch it.
-  }
-}();
+inline const bool spinning_can_help = usable_cpus() > 1;
 
 // Tells the CPU that this is a spin. Not a yield: on a busy machine that gives the core away for
 // milliseconds.

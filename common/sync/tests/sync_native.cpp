@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <functional>
 #include <limits>
 #include <map>
@@ -71,6 +72,7 @@ TEST_CASE("must turns a refusal into an exception that names it") {
   CHECK_THROWS_WITH(must(Status::would_deadlock), "refused: would deadlock");
 }
 
+#ifdef __linux__
 namespace {
 
 using Files = std::map<std::string, std::string>;
@@ -81,7 +83,11 @@ std::size_t quota_with(const std::string& groups, const std::string& mounts, con
   files = others;
   files["/proc/self/cgroup"] = groups;
   files["/proc/self/mountinfo"] = "22 1 8:1 / / rw - ext4 /dev/sda1 rw\n" + mounts;
-  return cgroup::cpu_quota([](const std::string& path) { return files[path]; }).value_or(0);
+  const std::size_t quota = cgroup::cpu_quota([](const char* path, const char* mode) {
+    std::string& text = files[path];
+    return text.empty() ? nullptr : fmemopen(text.data(), text.size(), mode);
+  });
+  return quota == unlimited ? 0 : quota;
 }
 
 }  // namespace
@@ -114,7 +120,6 @@ TEST_CASE("version 1 of the control groups is read too, from a mount that shows 
   CHECK(quota_with("3:cpuset:/box\n2:cpu,cpuacct:/boxes\n", mounts, files) == 0);
 }
 
-#ifdef __linux__
 TEST_CASE("a thread that is tied to one CPU can use one") {
   const std::jthread tied([] {
     cpu_set_t one{};

@@ -81,9 +81,9 @@ int sched_getaffinity(pid_t /*process*/, std::size_t size, cpu_set_t* cpus) noex
   return 0;
 }
 
-// Hides a container's quota of CPUs from std::ifstream.
-std::FILE* fopen64(const char* path, const char* mode) {
-  return REAL(fopen64)(std::strcmp(path, "/proc/self/cgroup") == 0 ? "" : path, mode);
+// Hides a container's quota of CPUs.
+std::FILE* fopen(const char* path, const char* mode) {
+  return REAL(fopen)(std::strcmp(path, "/proc/self/cgroup") == 0 ? "" : path, mode);
 }
 
 // Like the C library's, it reads six arguments however many were passed.
