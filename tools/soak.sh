@@ -24,7 +24,8 @@ run_one='
 
 # The scheduler's own tests are left out: they plant their bugs on purpose.
 printf '%s\0' "$1"/tests/*-random_use_native "$1"/tests/[0-9]*_schedules \
-  "$1"/tests/common-channel_schedules "$1"/tests/common-wait_group_schedules |
+  "$1"/tests/common-channel_schedules "$1"/tests/common-wait_group_schedules \
+  "$1"/tests/common-tuned_wait_schedules "$1"/tests/common-detach_schedules |
   xargs -0 -n 1 -P "${JOBS:-$(getconf _NPROCESSORS_ONLN)}" sh -c "$run_one" sh "$logs"
 
 awk '/schedules explored:/ { total += $NF } END { print total, "schedules in all, and no failure" }' \

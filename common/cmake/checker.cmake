@@ -46,3 +46,10 @@ if(POOLS_SANITIZE MATCHES "undefined")  # In this form UBSan needs no runtime of
   target_compile_options(under_checker INTERFACE
     -fsanitize=undefined -fsanitize-undefined-trap-on-error)
 endif()
+
+# Every test under the checker reads these headers, so they are compiled once.
+file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/empty.cpp" CONTENT "")
+add_library(checked_headers OBJECT EXCLUDE_FROM_ALL "${CMAKE_BINARY_DIR}/empty.cpp")
+target_link_libraries(checked_headers PRIVATE under_checker)
+target_precompile_headers(checked_headers PRIVATE <doctest/doctest.h> <algorithm> <atomic> <chrono>
+  <condition_variable> <functional> <future> <list> <memory> <ostream> <thread> <vector>)

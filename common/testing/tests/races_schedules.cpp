@@ -84,7 +84,7 @@ TEST_CASE("memory on the heap and inside containers has the name that the code g
   });
   check_story({"Data race on total"}, [] {
     static int total = 0;
-    at_once([] { ++total; }, [] { ++total; });
+    at_once([] { ++total; }, [] { total = total + 1; });
   });
 }
 
