@@ -68,8 +68,7 @@ def run_for_learner(args: argparse.Namespace, build_dir: Path) -> bool:
     if args.command == "exercise":
         return learner.attempt(catalog.find(args.id), replay_from_environment())
     if args.command == "story":
-        return story.tell(learner.checker, learner.workbook, catalog.find(args.id),
-                          replay_from_environment(), build_dir)
+        return story.tell(learner, catalog.find(args.id), replay_from_environment(), build_dir)
     if args.command == "next":
         learner.go_to_next(catalog.select(args.only))
     elif args.command == "watch":
@@ -138,6 +137,9 @@ def main(argv: list[str]) -> int:
     run = run_for_learner if args.command in LEARNER_COMMANDS else run_for_instructor
     try:
         return 0 if run(args, folder(args.build_dir or "build")) else 1
+    except BrokenPipeError:  # The reader has seen enough, as in `make progress | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for Python's last flush
+        return 128 + signal.SIGPIPE
     except (Refusal, OSError) as reason:
         print(reason, file=sys.stderr)
         return 2

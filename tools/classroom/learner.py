@@ -17,7 +17,7 @@ class Learner:
     def attempt(self, exercise: Exercise, replay: Mapping[str, str]) -> bool:
         """Checks the answer, beginning one if need be, and says what to do next."""
         self.begin(exercise)
-        passed = self.check_aloud(exercise, self._answer(exercise), replay)
+        passed = self.check_aloud(exercise, self.answer(exercise), replay)
         if passed:
             print("  Go on  make next")
         return passed
@@ -27,7 +27,7 @@ class Learner:
         while exercise := self.first_unsolved(exercises):
             # An answer edited since its last check gets one check, in view of the learner.
             self.begin(exercise)
-            if not self.check_aloud(exercise, self._answer(exercise), {}):
+            if not self.check_aloud(exercise, self.answer(exercise), {}):
                 return
 
     def first_unsolved(self, exercises: list[Exercise]) -> Optional[Exercise]:
@@ -86,7 +86,7 @@ class Learner:
 
     def check_aloud(self, exercise: Exercise, answer: Answer, replay: Mapping[str, str]) -> bool:
         print(f"{exercise.label}\nChecking {answer.name} ...")
-        verdict = self._check(exercise, answer, replay)
+        verdict = self.check(exercise, answer, replay)
         print(verdict.details_as_asked())
         if verdict.story:
             command = make_command(f"story-{exercise.id}", replay)
@@ -114,7 +114,7 @@ class Learner:
         verdict = self.workbook.record(exercise, answer).read()
         if verdict is None and answer.source != exercise.starter.read_bytes():
             print(f"Checking {answer.name}, because it or its check has changed ...")
-            verdict = self._check(exercise, answer, {})
+            verdict = self.check(exercise, answer, {})
         return "solved" if verdict and verdict.passed else "started"
 
     def _known_to_pass(self, exercise: Exercise) -> bool:
@@ -124,10 +124,10 @@ class Learner:
         verdict = self.workbook.record(exercise, Answer.read(path)).read()
         return verdict is not None and verdict.passed
 
-    def _answer(self, exercise: Exercise) -> Answer:
+    def answer(self, exercise: Exercise) -> Answer:
         return Answer.read(self.workbook.path(exercise))
 
-    def _check(self, exercise: Exercise, answer: Answer, replay: Mapping[str, str]) -> Verdict:
+    def check(self, exercise: Exercise, answer: Answer, replay: Mapping[str, str]) -> Verdict:
         record = self.workbook.record(exercise, answer)
         verdict = self.checker().check(exercise, answer, replay)
         if verdict.passed or not replay:  # A replay may try a schedule that the check does not.

@@ -3,30 +3,28 @@
 import json
 from pathlib import Path
 from string import Template
-from typing import Callable, Mapping
+from typing import Mapping
 
 from . import ROOT
 from .catalog import Exercise
-from .checker import Answer, Checker, shown
+from .checker import Answer, shown
+from .learner import Learner
 from .verdict import Verdict
-from .workbook import Workbook
 
 VIEWER = ROOT / "docs" / "play"
 SCRIPTS = ("words.js", "page.js", "state.js", "viewer.js", "story.js")
 
 
-def tell(checker: Callable[[], Checker], workbook: Workbook, exercise: Exercise,
-         replay: Mapping[str, str], build_dir: Path) -> bool:
+def tell(learner: Learner, exercise: Exercise, replay: Mapping[str, str], build_dir: Path) -> bool:
     """Returns False if the answer fails in a way that has no steps to show."""
     page = build_dir / "story" / f"{exercise.id}.html"
     page.unlink(missing_ok=True)
-    if workbook.begin(exercise):
-        print(f"Copied the starter to {shown(workbook.path(exercise))}.")
-    answer = Answer.read(workbook.path(exercise))
-    verdict = None if replay else workbook.record(exercise, answer).read()
+    learner.begin(exercise)
+    answer = learner.answer(exercise)
+    verdict = None if replay else learner.workbook.record(exercise, answer).read()
     if verdict is None:
         print(f"Checking {answer.name} ...")
-        verdict = checker().check(exercise, answer, replay)
+        verdict = learner.check(exercise, answer, replay)
     if verdict.passed:
         print(f"Your answer to {exercise.id} passes, so there is no failure to step through.")
     elif verdict.story:
