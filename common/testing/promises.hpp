@@ -73,6 +73,16 @@ int held_at(const Gate& gate);
 // wait. Each must get at least two jobs running, and return without waiting for the other.
 void check_two_calls(const std::function<void(std::size_t, Gate&)>& call);
 
+// `function`, made to own memory that each call uses at its end. So it cannot run by luck once it
+// has been destroyed.
+template <typename Function>
+auto owning_memory(Function function) {
+  return [function, owned = std::vector{1}](auto... arguments) {
+    function(std::move(arguments)...);
+    EXPECT(owned.front() == 1, "a function was destroyed during a call");
+  };
+}
+
 // A count that any thread may change. It orders nothing, so it hides no data race in an answer.
 class Tally {
  public:

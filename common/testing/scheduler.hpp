@@ -30,6 +30,8 @@ struct Exploration {
   bool data_races = true;
   // A detached thread may go on after the scenario has returned, if it can finish.
   bool detached_may_outlive = false;
+  // A new thread gets the id of one that has been joined, as it often does on a real system.
+  bool reuses_thread_ids = false;
 };
 
 // Runs `scenario` under many schedules; call it inside a TEST_CASE. A failed CHECK or REQUIRE on

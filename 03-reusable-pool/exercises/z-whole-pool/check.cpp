@@ -136,16 +136,6 @@ TEST_CASE("a task of another pool is an ordinary caller") {
   });
 }
 
-TEST_CASE(
-    "a new thread is an ordinary caller though it may have the id of a worker that has ended") {
-  explore({.schedules = 5}, [] {
-    Subject pool(1);
-    must(pool.submit([] {}));
-    must(pool.close());
-    Callers("closer", [&] { CHECK(pool.close() == Status::ok); }).join();
-  });
-}
-
 TEST_CASE("whatever a task throws reaches the handler before close returns") {
   explore({.schedules = 30}, [] {
     Tally heard;
@@ -157,6 +147,13 @@ TEST_CASE("whatever a task throws reaches the handler before close returns") {
     for (int i = 0; i < 2; ++i) must(pool.submit([] { throw 7; }));
     must(pool.close());
     EXPECT(heard.count() == 2, "two tasks threw, and the handler heard of ", heard.count());
+  });
+}
+
+TEST_CASE("the error handler outlives the workers") {
+  explore({.schedules = 20}, [] {
+    Subject pool(1, owning_memory([](const std::exception_ptr&) {}));
+    must(pool.submit([] { throw Boom(); }));
   });
 }
 

@@ -34,11 +34,11 @@ void give(Pool& pool, std::size_t number) {
 
 // A function for a pool. It enters each argument in `ledger`, and then waits at the gate, if any.
 std::function<void(Parcel)> entering_in(Ledger& ledger, Gate* gate = nullptr) {
-  return [&ledger, gate](Parcel arrived) {
+  return owning_memory([&ledger, gate](Parcel arrived) {
     EXPECT(arrived, "the function was given an argument that had been moved from");
     ledger.run(*arrived);
     if (gate != nullptr) gate->pass();
-  };
+  });
 }
 
 void check_each_arrives_once(std::size_t size, std::size_t callers, std::size_t parcels) {

@@ -31,14 +31,15 @@ void check_all_throw(std::size_t capacity, std::size_t submitters, std::size_t c
   Ledger jobs(count);
   std::vector<Tally> reports(count);
   {
-    Pool pool(capacity, [&](const std::exception_ptr& error) {
+    const auto on_error = [&](const std::exception_ptr& error) {
       EXPECT(error, "on_error was called with no exception");
       try {
         std::rethrow_exception(error);
       } catch (const std::size_t number) {
         reports.at(number).add();
       }
-    });
+    };
+    Pool pool(capacity, owning_memory(on_error));
     // A submit that is never given room shows as a deadlock.
     const Callers threads(submitters, "submitter", [&](std::size_t n) {
       for (std::size_t number = n; number < count; number += submitters) {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <thread>
@@ -102,16 +103,20 @@ TEST_CASE("a late value does not reach the next call") {
 TEST_CASE("a late value is freed") {
   explore({.schedules = 40}, [] {
     const Value value = std::make_shared<int>(1);
-    {
-      Pool pool;
-      for (const Time length : {60s, 3600s, 1s, 1s}) {  // on the dot, late, queued, refused
+    Pool pool;
+    const auto call_with_jobs_of = [&](std::initializer_list<Time> lengths) {
+      for (const Time length : lengths) {
         process_for<Value>(pool.tasks, 60s, [value, length] {
           std::this_thread::sleep_for(length);
           return Value(value);
         });
       }
-    }
-    EXPECT(value.use_count() == 1, "the pool is gone, and a late value or its job has leaked");
+      let_a_year_pass();
+      EXPECT(value.use_count() == 1, "the worker is idle, and a late value or its job still lives");
+    };
+    call_with_jobs_of({60s});         // on the dot
+    call_with_jobs_of({1h});          // late
+    call_with_jobs_of({1h, 1s, 1s});  // late, queued and refused
   });
 }
 

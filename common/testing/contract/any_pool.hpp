@@ -138,6 +138,15 @@ TEST_CASE("two closes at once both wait for the work, and a third is harmless") 
   });
 }
 
+TEST_CASE("a new thread is an ordinary caller though it has the id of a worker that has ended") {
+  explore({.schedules = 5, .reuses_thread_ids = true}, [] {
+    Subject pool(1);
+    must(pool.submit([] {}));
+    must(pool.close());
+    CHECK(Background([&] { return pool.close(); }).get() == Status::ok);
+  });
+}
+
 TEST_CASE("a submit that races with close is either run or refused") {
   explore({.schedules = 500}, [] {
     std::atomic<int> runs = 0;

@@ -57,6 +57,22 @@ TEST_CASE("early_timeouts lets a timeout overtake a thread that could run") {
   check_story({"times out"}, [] { notify_after(0s); }, {.early_timeouts = true});
 }
 
+TEST_CASE("reuses_thread_ids gives each joined thread's id to one new thread") {
+  explore({.reuses_thread_ids = true}, [] {
+    const std::thread::id joined = std::jthread([] {}).get_id();
+    for (int round = 0; round < 2; ++round) {
+      std::thread::id own;
+      std::jthread heir([&] { own = std::this_thread::get_id(); });
+      const std::jthread other([] {});
+      CHECK(heir.get_id() != other.get_id());
+      CHECK((heir.get_id() == joined || other.get_id() == joined));
+      const std::thread::id expected = heir.get_id();
+      heir.join();
+      CHECK(own == expected);
+    }
+  });
+}
+
 TEST_CASE("the last possible deadline never comes") {
   check_story({"Deadlock", "sleeps for ever"},
               [] { std::this_thread::sleep_until(steady_clock::time_point::max()); });

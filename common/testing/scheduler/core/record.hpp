@@ -66,7 +66,9 @@ struct Thread {
 
   void* (*function)(void*);
   void* argument;
-  pthread_t handle;
+  pthread_t handle;    // the C library's
+  pthread_t known_as;  // the id that the tested code sees
+  Thread* heir;        // the thread that took over that id
   pid_t kernel_id;
   int baton;  // a futex word: 1 when it is this thread's turn
   bool detached;
@@ -128,6 +130,7 @@ struct Job {
   bool busy_time_passes = false;  // a long run of steps lets sleepers wake
   bool data_races = true;
   bool detached_may_outlive = false;
+  bool reuses_thread_ids = false;
   int max_steps = 0;
   int max_threads = detail::max_threads;
   int max_cpu_milliseconds = 0;

@@ -70,6 +70,7 @@ Job job_for(const Exploration& options, const std::function<void()>& scenario) {
   job.early_timeouts = options.early_timeouts;
   job.data_races = options.data_races;
   job.detached_may_outlive = options.detached_may_outlive || is_check_in_halves();
+  job.reuses_thread_ids = options.reuses_thread_ids;
   job.max_steps = options.max_steps;
   job.max_cpu_milliseconds = options.max_cpu_milliseconds;
   return job;

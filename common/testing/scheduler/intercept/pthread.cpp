@@ -45,6 +45,10 @@ int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*
   return start_thread(handle, state == PTHREAD_CREATE_DETACHED, function, argument);
 }
 
+pthread_t pthread_self() noexcept {
+  return scheduled() && self->known_as != 0 ? self->known_as : REAL(pthread_self)();
+}
+
 int pthread_join(pthread_t handle, void** result) {
   return scheduled() ? join_thread(handle, result) : REAL(pthread_join)(handle, result);
 }

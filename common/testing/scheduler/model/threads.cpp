@@ -107,7 +107,21 @@ void reap(Thread& thread, void** result) {
 // The C library keeps what it knows of a thread on that thread's stack.
 Thread* find_thread(pthread_t handle) {
   const Thread* owner = stack_owner(handle);
-  return owner != nullptr && owner->handle == handle ? &record->threads[owner->id] : nullptr;
+  if (owner == nullptr || owner->handle != handle) return nullptr;
+  Thread* thread = &record->threads[owner->id];
+  while (thread->heir != nullptr) thread = thread->heir;
+  return thread;
+}
+
+// The C library would use the whole stack again, and that would hide a use of its dead frames.
+void take_over_an_id(Thread& thread) {
+  for (int i = thread.id - 1; i > 0; --i) {
+    Thread& earlier = record->threads[i];
+    if (!earlier.reaped || earlier.heir != nullptr) continue;
+    earlier.heir = &thread;
+    thread.known_as = earlier.known_as;
+    return;
+  }
 }
 
 void await_finish(const Thread& thread) {
@@ -154,7 +168,9 @@ int start_thread(pthread_t* handle, bool detached, void* (*function)(void*), voi
   thread.detached = detached;
   order(*self, thread);
   launch(thread);
-  *handle = thread.handle;
+  thread.known_as = thread.handle;
+  if (record->job.reuses_thread_ids) take_over_an_id(thread);
+  *handle = thread.known_as;
   if (const Event* event = note(Action::start, nullptr, &thread)) thread.stack = event->stack;
   step();
   return 0;
