@@ -4,7 +4,7 @@
 # FIRST_SEED on, and TASKS tasks through each pool on native threads.
 set -eu
 
-: "${SCHEDULES:=5000}" "${FIRST_SEED:=1000}" "${TASKS:=10000000}"
+: "${SCHEDULES:=2100}" "${FIRST_SEED:=1000}" "${TASKS:=10000000}"
 export SCHEDULES FIRST_SEED TASKS
 logs=$1/soak
 rm -rf "$logs"

@@ -123,6 +123,20 @@ TEST_CASE("an add that races with the last done is counted") {
   });
 }
 
+TEST_CASE("an add of nothing changes nothing") {
+  explore({.schedules = 20}, [] {
+    WaitGroup group;
+    group.add(1);
+    const Callers waiter("waiter", [&] { group.wait(); });
+    settle();
+    group.add(0);
+    EXPECT(waiter.returned() == 0, "wait() returned, but one job is unfinished");
+    group.done();
+    group.add(0);
+    EXPECT(waiter.returned() == 1, "the count is zero, but the waiter is still asleep");
+  });
+}
+
 TEST_CASE("a group can be used again") {
   explore({.schedules = 60}, [] {
     WaitGroup group;

@@ -110,7 +110,7 @@ TEST_CASE("two calls at once do not affect each other") {
 }
 
 TEST_CASE("there may be very many jobs") {
-  explore(at_scale, [] { check_that_it_waits(many_threads, many_threads); });
+  explore(at_scale, [] { check_that_it_waits(many_jobs, many_jobs); });
   explore(at_scale, [] { check_who_runs(many_jobs, many_jobs - 1); });
 }
 

@@ -113,9 +113,9 @@ TEST_CASE("a task's destructor and the error handler never wait for their own po
       calls.add();
     };
     pool.emplace(1, [&](const std::exception_ptr&) { call_pool(); });
-    must(pool->submit([last_words = on_destruction(call_pool)] { throw Boom(); }));
+    must(pool->submit([&, owned = on_destruction(call_pool)] { throw on_destruction(call_pool); }));
     settle();
-    EXPECT(calls.count() == 2, "a worker waits for its own pool");
+    EXPECT(calls.count() == 3, "a worker waits for its own pool");
   });
 }
 

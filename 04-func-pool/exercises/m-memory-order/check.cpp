@@ -141,10 +141,17 @@ TEST_CASE("two slots do not affect each other") {
 
 TEST_CASE("an item that is left is destroyed with the slot") {
   explore({.schedules = 1}, [] {
-    auto item = std::make_shared<int>(1);
-    const std::weak_ptr<int> watched = item;
-    CHECK(Slot<std::shared_ptr<int>>().try_put(item));
-    EXPECT(watched.expired(), "the slot has gone, but its item is still alive");
+    const auto original = std::make_shared<int>(1);
+    for (int calls = 0; calls <= 5; ++calls) {  // A put, a take, a put, and so on.
+      auto slot = std::make_unique<Slot<std::shared_ptr<int>>>();
+      for (int call = 0; call < calls; ++call) {
+        auto item = original;
+        const bool done = call % 2 == 0 ? slot->try_put(item) : slot->try_take().has_value();
+        EXPECT(done, "an empty slot refused an item, or a full one gave nothing");
+      }
+      slot.reset();
+      EXPECT(original.use_count() == 1, "the slot has gone: each item must be destroyed, once");
+    }
   });
 }
 
