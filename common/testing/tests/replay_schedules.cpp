@@ -66,6 +66,19 @@ void lost_update() {
   CHECK(count == 2);
 }
 
+TEST_CASE("a story shows the reads of a variable, and not those of a reference to it") {
+  const std::string story = find_failure({}, [] {
+    int count = 0;
+    for (int round = 0; round < 2; ++round) {
+      const auto increment = [&] { ++count; };
+      std::jthread([&] { increment(); }).join();
+    }
+    CHECK(count == 0);
+  });
+  CHECK_MESSAGE(mentions(story, "reads count (0)"), story);
+  CHECK_FALSE_MESSAGE((mentions(story, "reads count  ") || mentions(story, "null")), story);
+}
+
 TEST_CASE("a story is the same in every run") {
   const std::string story = find_failure({}, lost_update);
   CHECK(mentions(story, "1 == 2"));

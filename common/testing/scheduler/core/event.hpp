@@ -16,7 +16,15 @@ struct Stack {
 };
 
 // How to print a variable. `opaque` is the inside of something like a std::vector.
-enum class Encoding { opaque, signed_number, unsigned_number, boolean, floating, pointer };
+enum class Encoding {
+  opaque,
+  signed_number,
+  unsigned_number,
+  boolean,
+  floating,
+  pointer,
+  reference
+};
 
 // What the tested code calls a piece of memory. It is empty if the debug information does not say.
 struct Name {

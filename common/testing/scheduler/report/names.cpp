@@ -224,7 +224,7 @@ Value find(Address address, const Thread& caller, bool may_ask_library) {
 Encoding encoding_of(const Value& value) {
   const Entry* type = without_aliases(value.type);
   if (type == nullptr || value.is_opaque) return Encoding::opaque;
-  if (is_pointer(*type)) return Encoding::pointer;
+  if (is_pointer(*type)) return type->tag == Tag::pointer ? Encoding::pointer : Encoding::reference;
   if (type->tag == Tag::enumeration) return Encoding::signed_number;
   if (type->tag != Tag::base_type) return Encoding::opaque;
   switch (type->encoding) {  // DW_ATE_boolean and its kin

@@ -102,6 +102,7 @@ class Teller {
     } else if (event.action <= Action::update && !event.marked) {
       // What has no name is mostly the library's own, such as the count in a shared_ptr.
       if (line.object.empty() || place.file.empty() || place.in_promises) return;
+      if (event.name.encoding == Encoding::reference) return;  // as in a lambda's [&count]
       const bool has_no_value = event.name.encoding == Encoding::opaque;
       if (has_no_value && (event.action >= Action::load || !has_started_a_thread_)) return;
     }

@@ -95,6 +95,7 @@ std::string variable_value(const Event& event) {
                                     : std::bit_cast<double>(bits));
     case Encoding::pointer:
       return bits == 0 ? "null" : "not null";
+    case Encoding::reference:
     case Encoding::opaque:
       break;
   }
