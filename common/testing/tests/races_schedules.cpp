@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <latch>
 #include <list>
 #include <map>
 #include <memory>
@@ -85,6 +86,27 @@ TEST_CASE("memory on the heap and inside containers has the name that the code g
   check_story({"Data race on total"}, [] {
     static int total = 0;
     at_once([] { ++total; }, [] { total = total + 1; });
+  });
+}
+
+TEST_CASE("a wait on an atomic or a latch orders as a load does") {
+  const auto store_and_notify = [](std::atomic<int>& ready) {
+    ready.store(1, release);
+    ready.notify_one();
+  };
+  explore(pass_message(store_and_notify, [](auto& ready) { return ready.wait(0, acquire), true; }));
+  check_story({"Data race on message"}, pass_message(store_and_notify, [](auto& ready) {
+                return ready.wait(0, relaxed), true;
+              }));
+  explore([] {
+    int message = 0;
+    std::latch written(1);
+    const std::jthread writer([&] {
+      message = 7;
+      written.count_down();
+    });
+    written.wait();
+    CHECK(message == 7);
   });
 }
 
