@@ -18,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/sync/defer.hpp"
 #include "common/sync/task.hpp"
 #include "common/testing/gate.hpp"
 #include "common/testing/scheduler.hpp"
@@ -78,8 +79,8 @@ void check_two_calls(const std::function<void(std::size_t, Gate&)>& call);
 template <typename Function>
 auto owning_memory(Function function) {
   return [function, owned = std::vector{1}](auto... arguments) {
-    function(std::move(arguments)...);
-    EXPECT(owned.front() == 1, "a function was destroyed during a call");
+    const Defer at_the_end([&] { EXPECT(owned.front() == 1, "a function died during a call"); });
+    return function(std::move(arguments)...);
   };
 }
 

@@ -81,7 +81,7 @@ TEST_CASE("the job runs once for each item even when items repeat") {
 TEST_CASE("every thread has finished when run_all returns") {
   explore({.schedules = 100}, [] {
     for (const Strings& items : {numbered_items(3), numbered_items(1, 3)}) {
-      check_hellos(items, run_all(items, hello));
+      check_hellos(items, run_all(items, owning_memory(&hello)));
       check_no_thread_is_left("when run_all returned");
     }
   });

@@ -53,7 +53,8 @@ std::error_code code_of_a_refusal() {
 void check_who_runs(std::size_t count, std::size_t available) {
   Ledger ledger(count);
   const int threads_before = threads_started();
-  const Outcome outcome = run_with_threads(count, available, [&](std::size_t i) { ledger.run(i); });
+  const Outcome outcome =
+      run_with_threads(count, available, owning_memory([&](std::size_t i) { ledger.run(i); }));
   check_no_thread_is_left("when run_all returned");
   for (std::size_t i = 0; i < count; ++i) {
     EXPECT(ledger.has_finished(i) == (i < available), "the first ", available, " of ", count,

@@ -14,7 +14,7 @@ namespace {
 
 void check_each_runs_once(int count) {
   Ledger ledger(static_cast<std::size_t>(count));
-  for_each_number(count, [&](int i) { ledger.run(static_cast<std::size_t>(i)); });
+  for_each_number(count, owning_memory([&](int i) { ledger.run(static_cast<std::size_t>(i)); }));
   ledger.check_all_finished("when for_each_number() returned");
 }
 

@@ -116,6 +116,11 @@ TEST_CASE("the balance may be as large as an int can hold") {
     Callers(many_threads, "depositor", [&](std::size_t) { account.deposit(1); }).join();
     EXPECT(account.balance() == most, "a large balance is not kept exactly");
     EXPECT(account.withdraw(most), "a large balance could not be withdrawn");
+    for (int round = 0; round < 4; ++round) {  // In all, far more than that may pass through.
+      account.deposit(most);
+      EXPECT(account.balance() == most && account.withdraw(most) && !account.withdraw(1),
+             "the account went wrong after much money had passed through it");
+    }
   });
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 void check_each_runs_once(std::size_t limit, std::size_t count) {
   Ledger ledger(count);
-  run_all(limit, count, [&](std::size_t i) { ledger.run(i); });
+  run_all(limit, count, owning_memory([&](std::size_t i) { ledger.run(i); }));
   ledger.check_all_finished("when run_all returned");
 }
 

@@ -216,12 +216,18 @@ TEST_CASE("there may be billions of units") {
 
 TEST_CASE("there may be very many requests") {
   explore(at_scale, [] {
-    Semaphore semaphore(1);
-    for (int turn = 0; turn < many_calls; ++turn) {
+    Semaphore semaphore(2);
+    for (int turn = 2; turn < many_calls; ++turn) {
       semaphore.acquire(1);
       semaphore.release(1);
     }
     semaphore.acquire(1);
+    const Request large(semaphore, 2);
+    const Request small(semaphore, 1);
+    EXPECT(!small.served(), "request number ", many_calls + 1, " overtook the one before it");
+    semaphore.release(1);
+    EXPECT(large.served(), "2 units are free, but the first in line has not got them");
+    semaphore.release(2);
   });
   explore(at_scale, [] {
     constexpr std::size_t length = 260;

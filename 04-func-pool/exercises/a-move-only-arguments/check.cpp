@@ -162,6 +162,20 @@ TEST_CASE("a free worker takes the oldest argument") {
   });
 }
 
+TEST_CASE("the workers go on in parallel after close") {
+  explore({.schedules = 20}, [] {
+    Ledger ledger(4);
+    Gate gate;
+    Pool pool(2, entering_in(ledger, &gate));
+    for (std::size_t i = 0; i < ledger.size(); ++i) give(pool, i);
+    settle();
+    pool.close();
+    gate.let_through(2);
+    EXPECT(held_at(gate) == 2, "a worker is free, but an argument that was queued has not begun");
+    gate.open();
+  });
+}
+
 TEST_CASE("there may be more callers than workers") {
   explore({.schedules = 100}, [] { check_each_arrives_once(1, 3, 3); });
   explore({.schedules = 40}, [] { check_limits(1, 3); });

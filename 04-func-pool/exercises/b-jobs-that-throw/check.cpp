@@ -171,6 +171,25 @@ TEST_CASE("every job runs once even if all of them throw") {
   explore({.schedules = 60}, [] { check_all_throw(2, 2, 4); });
 }
 
+TEST_CASE("the workers go on in parallel while the pool is being destroyed") {
+  explore({.schedules = 20}, [] {
+    Gate gate;
+    const Callers owner("owner", [&] {
+      Pool pool(2, ignore);
+      for (int i = 0; i < 4; ++i) {
+        pool.submit([&] {
+          gate.pass();
+          bad_job();
+        });
+      }
+    });
+    settle();
+    gate.let_through(2);
+    EXPECT(held_at(gate) == 2, "2 jobs threw, and now a job is stranded in the queue");
+    gate.open();
+  });
+}
+
 TEST_CASE("two pools do not affect each other") {
   explore({.schedules = 10}, [] {
     Gate gate;

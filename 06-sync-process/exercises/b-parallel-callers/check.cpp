@@ -16,11 +16,12 @@ namespace {
 // Each call of process waits at the gate, if there is one.
 void check_items(const Strings& items, std::size_t workers, Gate* gate = nullptr) {
   Tally calls;
-  const Strings results = process_all(items, workers, [&](const std::string& item) {
+  const auto process = [&](const std::string& item) {
     calls.add();
     if (gate != nullptr) gate->pass();
     return hello(item);
-  });
+  };
+  const Strings results = process_all(items, workers, owning_memory(process));
   check_hellos(items, results);
   EXPECT(calls.count() == static_cast<int>(items.size()), items.size(), " items led to ",
          calls.count(), " calls of process()");
