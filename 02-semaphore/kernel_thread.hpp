@@ -3,13 +3,14 @@
 // What Linux knows of a thread that has just been joined. Other systems are not asked.
 
 #ifdef __linux__
+#include <fcntl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #endif
 
-#include <fstream>
-#include <sstream>
-#include <string>
+#include <array>
+#include <cstdio>
+#include <cstring>
 
 namespace pools {
 
@@ -24,13 +25,18 @@ inline bool kernel_is_clearing_away(long id) {
 
   // The kernel reuses ids, so this may be a new thread. Ours has the flag PF_EXITING. In proc(5)
   // the flags are the seventh field after the name, which is in brackets and may hold anything.
-  std::string stat;
-  std::getline(std::ifstream("/proc/self/task/" + std::to_string(id) + "/stat"), stat, '\0');
-  std::istringstream fields(stat.substr(stat.rfind(')') + 1));
-  std::string skipped;
-  for (int field = 0; field < 6; ++field) fields >> skipped;
+  // A stream would turn a failed allocation into "no such thread", so this allocates nothing.
+  std::array<char, 64> path{};
+  std::snprintf(path.data(), path.size(), "/proc/self/task/%ld/stat", id);
+  const int file = open(path.data(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  std::array<char, 256> line{};
+  const bool was_read = read(file, line.data(), line.size() - 1) > 0;
+  close(file);
+  if (!was_read) return false;
+
   unsigned long flags = 0;
-  fields >> flags;
+  std::sscanf(std::strrchr(line.data(), ')'), ") %*s %*s %*s %*s %*s %*s %lu", &flags);
   constexpr unsigned long exiting = 0x4;
   return (flags & exiting) != 0;
 }
