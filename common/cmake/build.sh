@@ -36,6 +36,6 @@ if [ ! -f "$dir/CMakeCache.txt" ] || [ "$(remembered options)" != "$options" ]; 
 fi
 
 case $* in
-  tests-*) echo "Building the tests; the first time, this takes a minute or two ..." >&2 ;;
+  tests-*) echo "Building the tests; the first time, this takes some minutes ..." >&2 ;;
 esac
 quietly cmake --build "$dir" --parallel "${JOBS:-$(getconf _NPROCESSORS_ONLN)}" --target "$@"

@@ -123,6 +123,15 @@ TEST_CASE("the scheduler finds a bug that needs one thread to stand still for lo
   });
 }
 
+TEST_CASE("the scheduler finds a store with no notify, though the wait spins before it sleeps") {
+  const auto scenario = [] {
+    std::atomic<bool> go = false;
+    const std::jthread waiter([&] { go.wait(false); });
+    go = true;
+  };
+  check_story({"Deadlock"}, scenario, {.schedules = 30});
+}
+
 TEST_CASE("the scheduler finds a mutex locked twice") {
   check_story({"already holds"}, [] {
     std::mutex mutex;

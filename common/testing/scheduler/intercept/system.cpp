@@ -13,6 +13,7 @@
 #include "common/testing/scheduler/core/trace.hpp"
 #include "common/testing/scheduler/intercept/real.hpp"
 #include "common/testing/scheduler/model/models.hpp"
+#include "common/testing/scheduler/search/strategy.hpp"
 
 namespace pools::testing::detail {
 
@@ -62,7 +63,7 @@ unsigned sleep(unsigned seconds) {
 int sched_yield() noexcept {
   if (!scheduled()) return REAL(sched_yield)();
   note(Action::yield);
-  step(Step::yield);
+  if (!wants_spin_to_go_on()) step(Step::yield);
   return 0;
 }
 

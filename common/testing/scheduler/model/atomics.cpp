@@ -5,6 +5,7 @@
 #include "common/testing/scheduler/memory/access.hpp"
 #include "common/testing/scheduler/memory/order.hpp"
 #include "common/testing/scheduler/model/models.hpp"
+#include "common/testing/scheduler/search/strategy.hpp"
 
 namespace pools::testing::detail {
 namespace {
@@ -40,7 +41,13 @@ bool is_spinning(Address address) {
 
 void begin_atomics(const Thread& thread) { looks_of[thread.id] = {}; }
 
-void before_atomic(Address address) { step(is_spinning(address) ? Step::spin : Step::atomic); }
+void before_atomic(Address address) {
+  if (!is_spinning(address)) {
+    step(Step::atomic);
+  } else if (!wants_spin_to_go_on()) {
+    step(Step::spin);
+  }
+}
 
 void after_atomic(Action action, Address address, std::size_t size, int order, bool changed) {
   Knowledge& known = knowledge[self->id];

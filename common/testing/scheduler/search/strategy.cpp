@@ -23,6 +23,11 @@ constexpr int max_spurious_wakeups = 8;
 // A plan has no change points, so without this a thread that polls could starve the others.
 constexpr int steps_in_a_turn = 499;
 
+// A thread that spins lets the others run. But many waits spin a little and then sleep, as
+// atomic::wait does, and those would never get to sleep. So half of the seeds let a spin go on.
+constexpr int spins_in_a_turn = 100;
+constexpr int most_spins_unbroken = 2'000;  // in a schedule
+
 enum class Way { plan, random_walk, priority };
 
 // "Odds" of n mean once in n times, and 0 means never.
@@ -36,6 +41,7 @@ struct Strategy {
   std::uint64_t timeout_odds;
   std::uint64_t stall_odds;
   bool steps_before_unlock;
+  int unbroken_spins_left;
   std::int64_t lowest_priority;
 };
 Strategy strategy;
@@ -106,6 +112,7 @@ void start_strategy(std::uint64_t seed) {
   if (seed % 5 != 0) strategy.timeout_odds = power_of_two(1, 6);
   if (once_in(2)) strategy.stall_odds = power_of_two(0, 2);
   strategy.steps_before_unlock = once_in(4);
+  if (seed % 4 >= 2) strategy.unbroken_spins_left = most_spins_unbroken;
 }
 
 Thread& pick_next(const Candidates& runnable, Step step) {
@@ -149,6 +156,10 @@ bool wants_early_timeout() {
 }
 
 bool wants_stall_before_wait() { return once_in(strategy.stall_odds); }
+
+bool wants_spin_to_go_on() {
+  return strategy.unbroken_spins_left > 0 && --strategy.unbroken_spins_left % spins_in_a_turn != 0;
+}
 
 bool wants_step_before_unlock() { return strategy.steps_before_unlock || record->job.is_given; }
 

@@ -35,6 +35,7 @@ std::int64_t first_priority(const Thread& thread);
 bool wants_early_timeout();
 bool wants_step_before_unlock();
 bool wants_stall_before_wait();
+bool wants_spin_to_go_on();
 
 unsigned random_for_scenario();
 
