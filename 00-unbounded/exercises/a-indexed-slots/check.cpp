@@ -78,6 +78,16 @@ TEST_CASE("the job runs once for each item even when items repeat") {
   });
 }
 
+TEST_CASE("items that are equal keep results that differ") {
+  explore({.schedules = 5}, [] {
+    Tally runs;
+    const Strings results =
+        run_all(Strings(2, "7"), [&](const std::string&) { return std::to_string(runs.add()); });
+    const bool both = results == Strings{"1", "2"} || results == Strings{"2", "1"};
+    EXPECT(both, "one run of the job returned 1 and the other 2, but those are not the results");
+  });
+}
+
 TEST_CASE("every thread has finished when run_all returns") {
   explore({.schedules = 100}, [] {
     for (const Strings& items : {numbered_items(3), numbered_items(1, 3)}) {

@@ -93,7 +93,11 @@ TEST_CASE("exactly the jobs before the refused thread run and are counted") {
 }
 
 TEST_CASE("no jobs need no threads") {
-  explore({.schedules = 1}, [] { check_who_runs(0, 0); });
+  explore({.schedules = 1}, [] {
+    check_who_runs(0, 0);
+    check_who_runs(2, 1);
+    check_who_runs(0, 0);  // Nothing is left over from that refusal.
+  });
 }
 
 TEST_CASE("two calls at once do not affect each other") {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <limits>
+#include <random>
 
 #include "common/testing/promises.hpp"
 
@@ -116,10 +117,25 @@ TEST_CASE("the balance may be as large as an int can hold") {
     Callers(many_threads, "depositor", [&](std::size_t) { account.deposit(1); }).join();
     EXPECT(account.balance() == most, "a large balance is not kept exactly");
     EXPECT(account.withdraw(most), "a large balance could not be withdrawn");
-    for (int round = 0; round < 4; ++round) {  // In all, far more than that may pass through.
-      account.deposit(most);
-      EXPECT(account.balance() == most && account.withdraw(most) && !account.withdraw(1),
-             "the account went wrong after much money had passed through it");
+  });
+}
+
+TEST_CASE("any amount of money may pass through an account") {
+  explore({.schedules = 10}, [] {
+    std::minstd_rand random(static_cast<unsigned>(schedule_seed()));
+    Account account;
+    int balance = 0;
+    for (int call = 0; call < 200; ++call) {
+      const int amount = static_cast<int>(random()) >> (call % 3 == 0 ? random() % 32 : 0);
+      if (random() % 2 == 0 && amount <= std::numeric_limits<int>::max() - balance) {
+        account.deposit(amount);
+        balance += amount;
+      } else {
+        EXPECT(account.withdraw(amount) == (amount <= balance), "with a balance of ", balance,
+               ", withdraw(", amount, ") gave the wrong answer");
+        if (amount <= balance) balance -= amount;
+      }
+      EXPECT(account.balance() == balance, "the balance should be ", balance);
     }
   });
 }

@@ -1,8 +1,13 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <array>
 #include <condition_variable>
+#include <cstddef>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <random>
 #include <stdexcept>
 #include <thread>
 #include <type_traits>
@@ -189,6 +194,37 @@ TEST_CASE("either side of an assignment may own nothing") {
     one = Permit(first);
     one.release();
     EXPECT(first.free() == 1, "a Permit that was given a new permit did not release it");
+  });
+}
+
+TEST_CASE("any order of moves and releases gives each permit back to its own semaphore") {
+  explore({.schedules = 10}, [] {
+    std::minstd_rand random(static_cast<unsigned>(schedule_seed()));
+    std::array<Semaphore, 2> semaphores{Semaphore(3), Semaphore(3)};
+    std::array<std::optional<Permit>, 3> permits;
+    std::array<const Semaphore*, 3> owns{};  // where each should have its permit from
+    for (int step = 0; step < 100; ++step) {
+      const std::size_t to = random() % 3;
+      const std::size_t from = random() % 3;
+      const std::size_t action = random() % 4;
+      if (action == 0 || !permits[to] || !permits[from]) {
+        permits[to].emplace(semaphores[from % 2]);
+        owns[to] = &semaphores[from % 2];
+      } else if (action == 1) {
+        permits[to]->release();
+        owns[to] = nullptr;
+      } else if (action == 2 || to == from) {
+        *permits[to] = std::move(*permits[from]);
+        owns[to] = std::exchange(owns[from], nullptr);
+      } else {
+        permits[to].emplace(std::move(*permits[from]));
+        owns[to] = std::exchange(owns[from], nullptr);
+      }
+      for (Semaphore& semaphore : semaphores) {
+        EXPECT(semaphore.free() == 3 - std::count(owns.begin(), owns.end(), &semaphore),
+               "a permit was lost, or went back to the wrong semaphore");
+      }
+    }
   });
 }
 
