@@ -4,6 +4,11 @@
 
 #include <array>
 #include <cstdlib>
+#include <future>
+#include <new>
+#include <optional>
+#include <stdexcept>
+#include <system_error>
 
 #include "common/testing/channel_pool.hpp"
 
@@ -43,6 +48,44 @@ void check_two_calls(const std::function<void(std::size_t, Gate&)>& call) {
   gates[1].open();
   EXPECT(callers.returned() == 1, "the call whose jobs have finished should return, alone");
   gates[0].open();
+}
+
+void explore_side_by_side(void (*use)(std::size_t)) {
+  explore({.schedules = 20}, [use] { const Callers users(2, "user", use); });
+}
+
+void let_a_backlog_grow(int most, const std::function<void(int)>& put,
+                        const std::function<void(int)>& take) {
+  int taken = 0;
+  int given = 0;
+  while (given - taken < most) {
+    put(given++);
+    if (given % 3 != 1 && given - taken < most) take(taken++);
+  }
+  while (taken < given) take(taken++);
+}
+
+std::vector<std::exception_ptr> assorted_exceptions() {
+  using std::make_exception_ptr;
+  return {make_exception_ptr(0),
+          make_exception_ptr(static_cast<const char*>("")),
+          make_exception_ptr(std::string()),
+          make_exception_ptr(std::exception()),
+          make_exception_ptr(std::runtime_error("")),
+          make_exception_ptr(std::range_error("a bad job")),
+          make_exception_ptr(std::invalid_argument("a bad job")),
+          make_exception_ptr(std::bad_alloc()),
+          make_exception_ptr(std::bad_function_call()),
+          make_exception_ptr(std::bad_optional_access()),
+          make_exception_ptr(std::future_error(std::future_errc::broken_promise)),
+          make_exception_ptr(std::system_error(EAGAIN, std::generic_category()))};
+}
+
+// Only libstdc++ can tell the type, and the checker needs that library anyway.
+void check_same_type(const std::exception_ptr& thrown, const std::exception_ptr& arrived) {
+  EXPECT(arrived, "a job threw, but no exception arrived");
+  EXPECT(*arrived.__cxa_exception_type() == *thrown.__cxa_exception_type(),
+         "the exception that arrived is not of the type that the job threw");
 }
 
 int Tally::add(int amount) { return tally_.fetch_add(amount, std::memory_order_relaxed) + amount; }

@@ -10,6 +10,7 @@
 #include <chrono>
 #include <concepts>
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <initializer_list>
 #include <mutex>
@@ -73,6 +74,18 @@ int held_at(const Gate& gate);
 // Makes call(0, gate) and call(1, gate) at once, each with a gate of its own at which its jobs
 // wait. Each must get at least two jobs running, and return without waiting for the other.
 void check_two_calls(const std::function<void(std::size_t, Gate&)>& call);
+
+// Explores use(0) and use(1) at once. Nothing orders them, so whatever they share by mistake shows.
+void explore_side_by_side(void (*use)(std::size_t));
+
+// Makes three calls of `put` for every two of `take` until `most` items wait, and then takes those.
+// So a queue has to grow while its front moves on. Each call is given its number, from 0.
+void let_a_backlog_grow(int most, const std::function<void(int)>& put,
+                        const std::function<void(int)>& take);
+
+// Each has a type of its own. Some are no std::exception, and some the library throws as well.
+std::vector<std::exception_ptr> assorted_exceptions();
+void check_same_type(const std::exception_ptr& thrown, const std::exception_ptr& arrived);
 
 // `function`, made to own memory that each call uses at its end. So it cannot run by luck once it
 // has been destroyed.

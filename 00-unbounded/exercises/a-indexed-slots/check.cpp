@@ -114,6 +114,10 @@ TEST_CASE("two calls at once do not affect each other") {
       check_hellos(items, run_held(items, gate));
     });
   });
+  explore_side_by_side([](std::size_t n) {
+    const Strings items = numbered_items(n + 1, n);
+    check_hellos(items, run_all(items, hello));
+  });
 }
 
 TEST_CASE("there may be very many items") {

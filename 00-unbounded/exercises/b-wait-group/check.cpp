@@ -193,6 +193,13 @@ TEST_CASE("there may be very many jobs and waiters") {
     check_one_job_is_left(group);
   });
   explore(at_scale, [] { check_all_are_woken(many_threads); });
+  explore(at_scale, [] {
+    WaitGroup group;
+    for (int round = 0; round < many_threads; ++round) {
+      group.add(1);
+      check_one_job_is_left(group);
+    }
+  });
 }
 
 TEST_CASE("jobs on many threads share one group") {

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <system_error>
@@ -111,6 +112,17 @@ TEST_CASE("two calls at once do not affect each other") {
     const Outcome outcome = run_with_threads(3, 1, [](std::size_t) {});  // must not wait for those
     EXPECT(outcome.started == 1 && outcome.error, "a call reports the other's outcome");
     gate.open();
+  });
+  explore({.schedules = 50}, [] {
+    std::array<Outcome, 2> outcomes;
+    Callers other("other caller", [&] { outcomes[1] = run_all(2, [](std::size_t) {}); });
+    fail_thread_creation(2);  // It may be a thread of either call.
+    outcomes[0] = run_all(2, [](std::size_t) {});
+    other.join();
+    EXPECT(!outcomes[0].error != !outcomes[1].error, "one refusal must give one error");
+    for (const Outcome& outcome : outcomes) {
+      EXPECT((outcome.started == 2) == !outcome.error, "a call stopped at the other's refusal");
+    }
   });
 }
 

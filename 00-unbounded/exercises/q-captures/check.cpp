@@ -59,6 +59,7 @@ TEST_CASE("two calls at once do not affect each other") {
     settle();
     ledger.check_all_finished("when both calls had returned");
   });
+  explore_side_by_side([](std::size_t n) { check_each_runs_once(static_cast<int>(n) + 1); });
 }
 
 TEST_CASE("the count may be large") {

@@ -70,6 +70,10 @@ TEST_CASE("the text may be empty") {
   });
 }
 
+TEST_CASE("the text may be long and may hold any character") {
+  explore(at_scale, [] { check_all_are_woken(2, std::string(many_calls, '\0') + news()); });
+}
+
 TEST_CASE("two notices do not affect each other") {
   explore({.schedules = 30}, [] {
     std::array<Notice, 2> notices;

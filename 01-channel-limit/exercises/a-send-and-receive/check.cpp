@@ -19,11 +19,12 @@ void check_next(Channel& channel, int expected) {
   EXPECT(item == expected, "the oldest item is ", expected, ", but receive() returned ", item);
 }
 
-void check_capacity(int capacity) {
+// A sender has `extra` items more than fit.
+void check_capacity(int capacity, int extra = 2) {
   Channel channel(static_cast<std::size_t>(capacity));
   Tally sent;
   const Callers sender("sender", [&] {
-    for (int item = 0; item < capacity + 2; ++item) {
+    for (int item = 0; item < capacity + extra; ++item) {
       channel.send(item);
       sent.add();
     }
@@ -31,13 +32,13 @@ void check_capacity(int capacity) {
   settle();
   EXPECT(sent.count() == capacity, "with no receiver, ", sent.count(),
          " sends finished on a channel of capacity ", capacity);
-  for (int taken = 1; taken <= 2; ++taken) {
+  for (int taken = 1; taken <= extra; ++taken) {
     check_next(channel, taken - 1);
     settle();
     EXPECT(sent.count() == capacity + taken,
            "a receive must let exactly one more send finish, there and then");
   }
-  for (int item = 2; item < capacity + 2; ++item) check_next(channel, item);
+  for (int item = extra; item < capacity + extra; ++item) check_next(channel, item);
 }
 
 void check_blocked_receivers(int count) {
@@ -132,6 +133,7 @@ TEST_CASE("two channels do not affect each other") {
     EXPECT(receivers.returned() == 1, "one channel of two has items, so one receiver must return");
     channels[0].send(0);
   });
+  explore_side_by_side([](std::size_t) { check_crowd(1, 1); });
 }
 
 TEST_CASE("send and receive neither give up nor poll") {
@@ -151,6 +153,12 @@ TEST_CASE("send and receive neither give up nor poll") {
 
 TEST_CASE("the capacity may be very large") {
   explore(at_scale, [] { check_capacity(many_calls + 1); });
+  explore(at_scale, [] {
+    Channel channel(many_jobs);
+    let_a_backlog_grow(
+        many_jobs, [&](int item) { channel.send(item); },
+        [&](int item) { check_next(channel, item); });
+  });
 }
 
 TEST_CASE("a small channel carries very many items") {
@@ -162,6 +170,7 @@ TEST_CASE("a small channel carries very many items") {
       check_next(channel, item - 1);
     }
   });
+  explore(at_scale, [] { check_capacity(3, many_jobs); });
 }
 
 TEST_CASE("very many receivers may wait") {

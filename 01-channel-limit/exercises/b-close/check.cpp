@@ -194,6 +194,7 @@ TEST_CASE("closing one channel leaves another open") {
     open.close();
     check_end(open);
   });
+  explore_side_by_side([](std::size_t n) { check_stream(1, n == 0); });
 }
 
 TEST_CASE("send and receive neither give up nor poll") {
@@ -221,6 +222,12 @@ TEST_CASE("there may be very many items and closes") {
       check_next(channel, item);
     }
     check_end(channel);
+  });
+  explore(at_scale, [] {
+    Channel channel(many_jobs);
+    let_a_backlog_grow(
+        many_jobs, [&](int item) { check_send(channel, item); },
+        [&](int item) { check_next(channel, item); });
   });
 }
 

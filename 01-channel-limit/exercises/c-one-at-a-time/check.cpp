@@ -109,6 +109,7 @@ TEST_CASE("no thread is left even if there are fewer jobs than workers") {
 TEST_CASE("two calls at once do not affect each other") {
   explore({.schedules = 30},
           [] { check_two_calls([](std::size_t, Gate& gate) { run_all(2, held_jobs(3, gate)); }); });
+  explore_side_by_side([](std::size_t n) { check_each_runs_once(n + 1, n + 2); });
 }
 
 TEST_CASE("there may be very many workers and jobs") {

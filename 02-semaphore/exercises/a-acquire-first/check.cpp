@@ -130,6 +130,7 @@ TEST_CASE("two calls at once do not affect each other") {
     EXPECT(held_at(gates[0]) == 1, "one call's permits went to the other");
     gates[0].open();
   });
+  explore_side_by_side([](std::size_t n) { check_each_runs_once(n + 1, n + 2); });
 }
 
 TEST_CASE("the limit and the count may be very large") {

@@ -193,6 +193,7 @@ TEST_CASE("two semaphores do not affect each other") {
     EXPECT(!waiting.served(), "a request was served from another semaphore's units");
     other.release(1);
   });
+  explore_side_by_side([](std::size_t) { check_turns(2); });
 }
 
 TEST_CASE("a request neither gives up nor polls") {

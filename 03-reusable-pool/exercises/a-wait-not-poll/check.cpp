@@ -130,6 +130,7 @@ TEST_CASE("two pools do not affect each other") {
     EXPECT(held_at(other.second) == 1, "a worker is free, but its pool's submitter is asleep");
     EXPECT(one.submitters->returned() == 0, "a submitter took another pool's worker");
   });
+  explore_side_by_side([](std::size_t) { check_each_runs_once(1, 1, 2); });
 }
 
 TEST_CASE("nobody gives up or polls") {

@@ -120,6 +120,7 @@ TEST_CASE("two pools do not affect each other") {
     check_race(2, 0, 2);
     gate.open();
   });
+  explore_side_by_side([](std::size_t) { check_each_runs_once(1, 1, 2); });
 }
 
 TEST_CASE("there may be very many workers and tasks") {

@@ -95,6 +95,10 @@ TEST_CASE("two calls at once do not affect each other") {
     check_two_calls(
         [&](std::size_t n, Gate& gate) { check_results(pool, numbered_items(2, 2 * n), &gate); });
   });
+  explore_side_by_side([](std::size_t n) {
+    SparePool pool;
+    check_results(pool, numbered_items(n + 1, n));
+  });
 }
 
 TEST_CASE("there may be very many items") {

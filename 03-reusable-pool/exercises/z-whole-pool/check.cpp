@@ -148,6 +148,15 @@ TEST_CASE("whatever a task throws reaches the handler before close returns") {
     must(pool.close());
     EXPECT(heard.count() == 2, "two tasks threw, and the handler heard of ", heard.count());
   });
+  explore({.schedules = 1}, [] {
+    std::exception_ptr arrived;
+    Subject pool(1, [&](const std::exception_ptr& error) { arrived = error; });
+    for (const std::exception_ptr& thrown : assorted_exceptions()) {
+      must(pool.submit([&] { std::rethrow_exception(thrown); }));
+      settle();
+      check_same_type(thrown, std::exchange(arrived, nullptr));
+    }
+  });
 }
 
 TEST_CASE("the error handler outlives the workers") {

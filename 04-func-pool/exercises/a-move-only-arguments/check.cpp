@@ -193,6 +193,7 @@ TEST_CASE("two pools do not affect each other") {
     check_limits(2, 1);
     gate.open();
   });
+  explore_side_by_side([](std::size_t) { check_each_arrives_once(1, 1, 2); });
 }
 
 TEST_CASE("nobody gives up or polls") {
@@ -214,6 +215,23 @@ TEST_CASE("nobody gives up or polls") {
 TEST_CASE("there may be very many workers and arguments") {
   explore(at_scale, [] { check_limits(many_threads, 1); });
   explore(at_scale, [] { check_each_arrives_once(2, 1, many_jobs); });
+  explore(at_scale, [] {
+    constexpr int size = 70;
+    Ledger ledger(std::size_t{4} * size);
+    Gate gate;
+    Pool pool(size, entering_in(ledger, &gate));
+    std::size_t given = 0;
+    const auto give_next = [&](int) { give(pool, given++); };
+    for (int i = 0; i < size; ++i) give_next(i);
+    let_a_backlog_grow(size, give_next, [&](int) {
+      gate.let_through(1);
+      EXPECT(held_at(gate) == size, "a worker is free, but the queue stands still");
+    });
+    gate.open();
+    settle();
+    for (std::size_t i = 0; i < given; ++i)
+      EXPECT(ledger.has_finished(i), "number ", i, " was lost");
+  });
 }
 
 TEST_CASE("three callers hand each argument over") { check_each_arrives_once(2, 3, 12); }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <exception>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "common/testing/promises.hpp"
@@ -128,6 +129,15 @@ TEST_CASE("each exception is reported once whatever its type") {
     EXPECT(numbers.count() == 1, "on_error should hear once of the job that threw an int");
     gate.open();
   });
+  explore({.schedules = 1}, [] {
+    std::exception_ptr arrived;
+    Pool pool(1, [&](const std::exception_ptr& error) { arrived = error; });
+    for (const std::exception_ptr& thrown : assorted_exceptions()) {
+      pool.submit([&] { std::rethrow_exception(thrown); });
+      settle();
+      check_same_type(thrown, std::exchange(arrived, nullptr));
+    }
+  });
 }
 
 TEST_CASE("exceptions do not change the capacity") {
@@ -204,6 +214,7 @@ TEST_CASE("two pools do not affect each other") {
     settle();
     EXPECT(reports.count() == 1, "each pool must report to its own on_error");
   });
+  explore_side_by_side([](std::size_t) { check_all_throw(1, 1, 2); });
 }
 
 TEST_CASE("nobody gives up or polls") {

@@ -198,6 +198,7 @@ TEST_CASE("two pools do not affect each other") {
     EXPECT(closer.returned() == 0, "close() returned when another pool's job finished");
     gate.open();
   });
+  explore_side_by_side([](std::size_t) { race_submit_with_close(1, 0); });
 }
 
 TEST_CASE("close neither gives up nor polls") {
@@ -219,6 +220,23 @@ TEST_CASE("close neither gives up nor polls") {
 TEST_CASE("there may be very many workers and jobs") {
   explore(at_scale, [] { close_with_a_queue(many_threads); });
   explore(at_scale, [] { check_destructor(many_jobs); });
+  explore(at_scale, [] {
+    Ledger ledger(std::size_t{3} * many_jobs);
+    Gate gate;
+    Pool pool(1);
+    give(pool, [&] { gate.pass(); });
+    const auto submit = [&](int number) {
+      give(pool, [&gate, job = ledger.job(static_cast<std::size_t>(number))] {
+        job();
+        gate.pass();
+      });
+    };
+    let_a_backlog_grow(many_jobs, submit, [&](int finished) {
+      gate.let_through(1);
+      EXPECT(held_at(gate) == 1, "after ", finished + 1, " jobs, the queue stands still");
+    });
+    gate.open();
+  });
 }
 
 TEST_CASE("three threads submit and close together") { race_submit_with_close(2, 2); }

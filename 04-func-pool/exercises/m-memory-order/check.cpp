@@ -160,7 +160,10 @@ TEST_CASE("a slot can be used very many times") {
     Slot<int> slot;
     for (int n = 0; n <= many_calls; ++n) {
       int item = n;
-      EXPECT(slot.try_put(item) && slot.try_take() == n, "item ", n, " did not pass through");
+      EXPECT(slot.try_put(item), "an empty slot refused item ", n);
+      if (n % 256 == 255) EXPECT(!slot.try_put(item), "a slot that held item ", n, " took another");
+      EXPECT(slot.try_take() == n, "item ", n, " did not pass through");
+      if (n % 256 == 255) EXPECT(!slot.try_take(), "item ", n, " was taken twice");
     }
   });
 }

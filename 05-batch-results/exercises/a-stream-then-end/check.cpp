@@ -210,6 +210,7 @@ TEST_CASE("two batches do not affect each other") {
     EXPECT(other.readers_at_the_end() == 0, "a stream ended because another one did");
     other.batch.queue_complete();
   });
+  explore_side_by_side([](std::size_t) { check_race(1, 1); });
 }
 
 TEST_CASE("there may be very many jobs and readers") {
@@ -226,6 +227,13 @@ TEST_CASE("there may be very many jobs and readers") {
     });
     EXPECT(worker.returned() == 1, "a worker is waiting for a reader");
     for (int i = 0; i < jobs; ++i) EXPECT(batch.receive() == i, "result ", i, " was not kept");
+  });
+  explore(at_scale, [] {
+    Batch batch([](std::function<void()> task) { Callers("worker", std::move(task)).join(); });
+    let_a_backlog_grow(
+        300, [&](int i) { batch.queue([i] { return i; }); },
+        [&](int i) { EXPECT(batch.receive() == i, "result ", i, " was not kept"); });
+    batch.queue_complete();
   });
 }
 

@@ -253,6 +253,7 @@ TEST_CASE("two batches do not affect each other") {
     one.finish(1, true);
     one.expect("succeeded succeeded");
   });
+  explore_side_by_side([](std::size_t n) { QuickBatch(3, n).race(1, 0); });
 }
 
 TEST_CASE("nobody gives up or polls") {

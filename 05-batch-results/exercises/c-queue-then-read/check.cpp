@@ -135,6 +135,7 @@ TEST_CASE("two batches do not affect each other") {
   explore({.schedules = 5}, [] {
     for (const std::size_t size : {3U, 2U}) Pool(1, 1).check_batch(count_to(size));
   });
+  explore_side_by_side([](std::size_t n) { Pool(1, 1).check_batch(count_to(n + 1)); });
 }
 
 TEST_CASE("run_batch neither gives up nor polls") {

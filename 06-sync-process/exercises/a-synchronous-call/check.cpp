@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <exception>
 #include <stdexcept>
 #include <string>
 
@@ -17,9 +18,7 @@ namespace {
 
 using Pool = ChannelPool;
 
-// Not a std::exception. It is empty because on real threads ThreadSanitizer cannot see how the
-// standard library shares an exception, and may take a read of its members for a race.
-struct Oddity {};
+struct Oddity {};  // not a std::exception
 
 // Makes a call whose job returns `text`, after it has waited at the gate, if there is one.
 void check_call(Pool& pool, const std::string& text, Gate* gate = nullptr) {
@@ -68,6 +67,18 @@ TEST_CASE("an exception of any type comes out of process") {
         std::out_of_range, "the caller should catch the very type that the job threw");
     check_failing_call(pool);
     CHECK_NOTHROW_MESSAGE(check_call(pool, "fine"), "a good job got an earlier job's exception");
+  });
+  explore({.schedules = 1}, [] {
+    Pool pool(1);
+    for (const std::exception_ptr& thrown : assorted_exceptions()) {
+      std::exception_ptr arrived;
+      try {
+        process(pool.tasks, [&]() -> std::string { std::rethrow_exception(thrown); });
+      } catch (...) {
+        arrived = std::current_exception();
+      }
+      check_same_type(thrown, arrived);
+    }
   });
 }
 

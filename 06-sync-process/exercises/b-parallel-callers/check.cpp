@@ -98,6 +98,7 @@ TEST_CASE("two calls at once do not affect each other") {
     check_two_calls(
         [](std::size_t n, Gate& gate) { check_items(numbered_items(8, 8 * n), 2, &gate); });
   });
+  explore_side_by_side([](std::size_t n) { check_items(numbered_items(n + 2, 2 * n), n + 1); });
 }
 
 TEST_CASE("process_all neither gives up nor polls") {
