@@ -54,6 +54,16 @@ void explore_side_by_side(void (*use)(std::size_t)) {
   explore({.schedules = 20}, [use] { const Callers users(2, "user", use); });
 }
 
+void explore_at_scale_beside(void (*other)(Gate&), void (*large)()) {
+  explore(at_scale, [=] {
+    Gate gate;
+    const Callers user("other user", [&] { other(gate); });
+    settle();
+    large();
+    gate.open();
+  });
+}
+
 void let_a_backlog_grow(int most, const std::function<void(int)>& put,
                         const std::function<void(int)>& take) {
   int taken = 0;

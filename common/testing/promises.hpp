@@ -78,6 +78,10 @@ void check_two_calls(const std::function<void(std::size_t, Gate&)>& call);
 // Explores use(0) and use(1) at once. Nothing orders them, so whatever they share by mistake shows.
 void explore_side_by_side(void (*use)(std::size_t));
 
+// Explores `large` at scale, while `other` has a job that waits at the gate. The largest size must
+// still work then, so the two cannot share a limit.
+void explore_at_scale_beside(void (*other)(Gate&), void (*large)());
+
 // Makes three calls of `put` for every two of `take` until `most` items wait, and then takes those.
 // So a queue has to grow while its front moves on. Each call is given its number, from 0.
 void let_a_backlog_grow(int most, const std::function<void(int)>& put,

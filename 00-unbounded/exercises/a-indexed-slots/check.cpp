@@ -121,7 +121,8 @@ TEST_CASE("two calls at once do not affect each other") {
 }
 
 TEST_CASE("there may be very many items") {
-  explore(at_scale, [] {
+  const auto other = [](Gate& held) { run_held(numbered_items(1), held); };
+  explore_at_scale_beside(other, [] {
     const Strings items = numbered_items(many_jobs);
     check_hellos(items, check_all_run_together(items));
   });

@@ -127,7 +127,8 @@ TEST_CASE("two calls at once do not affect each other") {
 }
 
 TEST_CASE("there may be very many jobs") {
-  explore(at_scale, [] { check_that_it_waits(many_jobs, many_jobs); });
+  const auto other = [](Gate& held) { run_all(1, [&](std::size_t) { held.pass(); }); };
+  explore_at_scale_beside(other, [] { check_that_it_waits(many_jobs, many_jobs); });
   explore(at_scale, [] { check_who_runs(many_jobs, many_jobs - 1); });
 }
 

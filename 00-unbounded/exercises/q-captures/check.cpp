@@ -64,7 +64,8 @@ TEST_CASE("two calls at once do not affect each other") {
 
 TEST_CASE("the count may be large") {
   explore(at_scale, [] { check_each_runs_once(many_jobs); });
-  explore(at_scale, [] { check_all_run_at_once(many_jobs); });
+  const auto other = [](Gate& held) { for_each_number(1, [&](int) { held.pass(); }); };
+  explore_at_scale_beside(other, [] { check_all_run_at_once(many_jobs); });
 }
 
 TEST_CASE("a second call begins at zero again") {

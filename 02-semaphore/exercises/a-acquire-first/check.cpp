@@ -134,7 +134,8 @@ TEST_CASE("two calls at once do not affect each other") {
 }
 
 TEST_CASE("the limit and the count may be very large") {
-  explore(at_scale, [] { check_how_many_run(many_threads, many_threads + 1); });
+  const auto other = [](Gate& held) { run_held(1, 1, held); };
+  explore_at_scale_beside(other, [] { check_how_many_run(many_threads, many_threads + 1); });
   explore(at_scale, [] { check_slow_job(many_jobs); });
 }
 

@@ -230,7 +230,9 @@ TEST_CASE("there may be very many requests") {
     EXPECT(large.served(), "2 units are free, but the first in line has not got them");
     semaphore.release(2);
   });
-  explore(at_scale, [] {
+  Exploration twice = at_scale;
+  twice.schedules = 2;  // In the second, notify_one may wake any waiter, not just the oldest.
+  explore(twice, [] {
     constexpr std::size_t length = 260;
     Semaphore semaphore(length + 1);
     semaphore.acquire(length);

@@ -146,7 +146,8 @@ TEST_CASE("nobody gives up or polls") {
 }
 
 TEST_CASE("there may be very many workers and submitters and tasks") {
-  explore(at_scale, [] {
+  const auto other = [](Gate& held) { Pool(1).submit([&] { held.pass(); }); };
+  explore_at_scale_beside(other, [] {
     FullPool full(many_threads, many_threads);
     full.first.open();
     EXPECT(held_at(full.second) == many_threads, "a worker is free, but a submitter is asleep");

@@ -124,7 +124,8 @@ TEST_CASE("two pools do not affect each other") {
 }
 
 TEST_CASE("there may be very many workers and tasks") {
-  explore(at_scale, [] { check_race(many_threads, 3, many_threads + 1); });
+  const auto other = [](Gate& held) { Pool(1).submit([&] { held.pass(); }); };
+  explore_at_scale_beside(other, [] { check_race(many_threads, 3, many_threads + 1); });
   explore(at_scale, [] { check_race(2, many_jobs, 3); });
 }
 

@@ -102,7 +102,11 @@ TEST_CASE("two calls at once do not affect each other") {
 }
 
 TEST_CASE("there may be very many items") {
-  explore(at_scale, [] { check_all_run_together(many_jobs); });
+  const auto other = [](Gate& held) {
+    SparePool pool;
+    check_results(pool, numbered_items(1), &held);
+  };
+  explore_at_scale_beside(other, [] { check_all_run_together(many_jobs); });
 }
 
 TEST_CASE("eight workers bring in every result") {

@@ -213,7 +213,12 @@ TEST_CASE("nobody gives up or polls") {
 }
 
 TEST_CASE("there may be very many workers and arguments") {
-  explore(at_scale, [] { check_limits(many_threads, 1); });
+  const auto other = [](Gate& held) {
+    Ledger ledger(1);
+    Pool pool(1, entering_in(ledger, &held));
+    give(pool, 0);
+  };
+  explore_at_scale_beside(other, [] { check_limits(many_threads, 1); });
   explore(at_scale, [] { check_each_arrives_once(2, 1, many_jobs); });
   explore(at_scale, [] {
     constexpr int size = 70;

@@ -233,7 +233,8 @@ TEST_CASE("nobody gives up or polls") {
 }
 
 TEST_CASE("there may be very many workers and exceptions") {
-  explore(at_scale, [] {
+  const auto other = [](Gate& held) { Pool(1, ignore).submit([&] { held.pass(); }); };
+  explore_at_scale_beside(other, [] {
     Pool pool(many_threads, ignore);
     check_limits(pool, many_threads, 1);
   });

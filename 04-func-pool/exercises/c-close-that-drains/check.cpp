@@ -218,7 +218,8 @@ TEST_CASE("close neither gives up nor polls") {
 }
 
 TEST_CASE("there may be very many workers and jobs") {
-  explore(at_scale, [] { close_with_a_queue(many_threads); });
+  const auto other = [](Gate& held) { Pool(1).submit([&] { held.pass(); }); };
+  explore_at_scale_beside(other, [] { close_with_a_queue(many_threads); });
   explore(at_scale, [] { check_destructor(many_jobs); });
   explore(at_scale, [] {
     Ledger ledger(std::size_t{3} * many_jobs);

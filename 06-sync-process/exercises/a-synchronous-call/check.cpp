@@ -128,6 +128,19 @@ TEST_CASE("a job may call another pool") {
     });
     EXPECT(value == "outer", "a call got the answer of the call that its job made");
   });
+  explore({.schedules = 5}, [] {
+    Gate gate;
+    Pool inner(1);
+    Pool outer(3);
+    const Callers callers(3, "caller", [&](std::size_t) {  // The last finds the inner pool full.
+      process(outer.tasks, [&] {
+        check_call(inner, "inner", &gate);
+        return "outer";
+      });
+    });
+    EXPECT(held_at(gate) == 1, "the inner pool has one worker, so one of its jobs should run");
+    gate.open();
+  });
 }
 
 TEST_CASE("a caller neither gives up nor polls") {

@@ -114,7 +114,8 @@ TEST_CASE("process_all neither gives up nor polls") {
 }
 
 TEST_CASE("there may be very many workers and items") {
-  explore(at_scale, [] { check_every_worker_is_busy(many_threads); });
+  const auto other = [](Gate& held) { check_items(numbered_items(2), 2, &held); };
+  explore_at_scale_beside(other, [] { check_every_worker_is_busy(many_threads); });
   explore(at_scale, [] { check_threads(many_jobs, 2); });
 }
 
