@@ -2,11 +2,14 @@
 
 #include "common/testing/promises.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <future>
+#include <list>
 #include <new>
 #include <optional>
+#include <random>
 #include <stdexcept>
 #include <system_error>
 
@@ -73,6 +76,41 @@ void let_a_backlog_grow(int most, const std::function<void(int)>& put,
     if (given % 3 != 1 && given - taken < most) take(taken++);
   }
   while (taken < given) take(taken++);
+}
+
+void check_random_traffic(int room, const std::function<void()>& give,
+                          const std::function<void()>& take,
+                          const std::function<void(int gives, int takes)>& check) {
+  constexpr int calls = 12;  // of each
+  std::mt19937 random(static_cast<unsigned>(schedule_seed()));
+  Tally returned;
+  std::list<Callers> callers;
+  for (int gives = 0, takes = 0; gives < calls || takes < calls;) {
+    if (takes == calls || (gives < calls && random() % 5 < 3)) {
+      ++gives;
+      callers.emplace_back("giver", [&] {
+        give();
+        returned.add();
+      });
+    } else {
+      ++takes;
+      callers.emplace_back("taker", take);
+    }
+    if (random() % 3 == 0) continue;
+    settle();
+    EXPECT(returned.count() == std::min(gives, takes + room), "there has been room for ",
+           takes + room, " in all, and ", returned.count(), " of ", gives, " calls have got in");
+    check(gives, takes);
+  }
+}
+
+void check_random_jobs(int capacity, int queue, Gate& gate, const std::function<void()>& submit) {
+  const auto check_begun = [&](int submitted, int finished) {
+    const int due = std::min(submitted, finished + capacity);
+    EXPECT(gate.arrivals() == due, due, " jobs should have begun, and ", gate.arrivals(), " have");
+  };
+  check_random_traffic(
+      capacity + queue, submit, [&] { gate.let_through(1); }, check_begun);
 }
 
 std::vector<std::exception_ptr> assorted_exceptions() {

@@ -87,6 +87,17 @@ void explore_at_scale_beside(void (*other)(Gate&), void (*large)());
 void let_a_backlog_grow(int most, const std::function<void(int)>& put,
                         const std::function<void(int)>& take);
 
+// Calls `give` and `take` equally often in a random order, each call on a thread of its own. After
+// every burst, the gives that have returned must be as far ahead of the takes as `room` allows.
+// `check` may look further, and is told how many calls of each have been made.
+void check_random_traffic(int room, const std::function<void()>& give,
+                          const std::function<void()>& take,
+                          const std::function<void(int gives, int takes)>& check);
+
+// The same for a pool, where to take is to let a job finish. `submit` gives it a job that waits at
+// the gate. It runs `capacity` jobs, and has room for `queue` more.
+void check_random_jobs(int capacity, int queue, Gate& gate, const std::function<void()>& submit);
+
 // Each has a type of its own. Some are no std::exception, and some the library throws as well.
 std::vector<std::exception_ptr> assorted_exceptions();
 void check_same_type(const std::exception_ptr& thrown, const std::exception_ptr& arrived);

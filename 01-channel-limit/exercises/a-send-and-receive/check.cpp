@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstddef>
@@ -122,6 +123,23 @@ TEST_CASE("only one of several racing senders gets the last place") {
 TEST_CASE("many senders and receivers pass each item exactly once") {
   explore({.schedules = 100}, [] { check_crowd(1, 2); });
   explore({.schedules = 60}, [] { check_crowd(2, 3); });
+}
+
+TEST_CASE("the capacity holds after any mix of sends and receives") {
+  explore({.schedules = 20}, [] {
+    Channel channel(2);
+    Tally received;
+    const auto receive = [&] {
+      check_next(channel, 7);
+      received.add();
+    };
+    check_random_traffic(
+        2, [&] { channel.send(7); }, receive,
+        [&](int sends, int receives) {
+          EXPECT(received.count() == std::min(sends, receives), "after ", sends, " sends, ",
+                 received.count(), " of ", receives, " receives have returned");
+        });
+  });
 }
 
 TEST_CASE("two channels do not affect each other") {

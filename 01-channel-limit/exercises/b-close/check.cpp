@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstddef>
 #include <optional>
@@ -181,6 +182,23 @@ TEST_CASE("an open channel still wakes those who can go on") {
     EXPECT(senders.returned() == 2, "the capacity is 2, so exactly 2 sends must finish");
     for (int i = 0; i < 2; ++i) check_next(channel, 7);
     EXPECT(senders.returned() == 4, "the channel has room, but a sender is still asleep");
+  });
+}
+
+TEST_CASE("the capacity holds after any mix of sends and receives") {
+  explore({.schedules = 20}, [] {
+    Channel channel(2);
+    Tally received;
+    const auto receive = [&] {
+      check_next(channel, 7);
+      received.add();
+    };
+    check_random_traffic(
+        2, [&] { check_send(channel, 7); }, receive,
+        [&](int sends, int receives) {
+          EXPECT(received.count() == std::min(sends, receives), "after ", sends, " sends, ",
+                 received.count(), " of ", receives, " receives have returned");
+        });
   });
 }
 

@@ -1,9 +1,13 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <iterator>
 #include <list>
+#include <random>
 #include <string>
+#include <vector>
 
 #include "common/testing/promises.hpp"
 
@@ -182,6 +186,34 @@ TEST_CASE("racing requests all finish and never hold more than the capacity") {
 
 TEST_CASE("what a thread wrote before release is visible to the next holder") {
   explore({.schedules = 80}, [] { check_turns(2); });
+}
+
+TEST_CASE("the line is kept after any mix of requests and releases") {
+  explore({.schedules = 20}, [] {
+    std::mt19937 random(static_cast<unsigned>(schedule_seed()));
+    Semaphore semaphore(4);
+    std::list<Request> line;
+    std::vector<std::size_t> totals{0};  // of the first 0, 1, 2... requests
+    for (std::size_t released = 0; line.size() < 10 || released < totals.back();) {
+      const std::size_t due =
+          *std::prev(std::upper_bound(totals.begin(), totals.end(), released + 4));
+      std::size_t number = 0;
+      for (const Request& request : line) {
+        ++number;
+        EXPECT(request.served() == (totals[number] <= due), "request number ", number,
+               totals[number] <= due ? " must be served" : " must still wait");
+      }
+      if (due == released || (line.size() < 10 && random() % 2 == 0)) {
+        const std::size_t weight = 1 + random() % 4;
+        line.emplace_back(semaphore, weight);
+        totals.push_back(totals.back() + weight);
+      } else {
+        const std::size_t portion = 1 + random() % (due - released);
+        semaphore.release(portion);
+        released += portion;
+      }
+    }
+  });
 }
 
 TEST_CASE("two semaphores do not affect each other") {

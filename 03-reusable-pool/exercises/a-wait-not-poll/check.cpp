@@ -122,6 +122,14 @@ TEST_CASE("100 tasks in turn use one thread") {
   });
 }
 
+TEST_CASE("the limits hold after any mix of work") {
+  explore({.schedules = 20}, [] {
+    Gate gate;
+    Pool pool(2);
+    check_random_jobs(2, 0, gate, [&] { pool.submit([&] { gate.pass(); }); });
+  });
+}
+
 TEST_CASE("two pools do not affect each other") {
   explore({.schedules = 20}, [] {
     FullPool one(1, 1);

@@ -213,6 +213,14 @@ TEST_CASE("a worker that was idle for a year is used again") {
   });
 }
 
+TEST_CASE("the limits hold after any mix of work") {
+  explore({.schedules = 20}, [] {
+    Gate gate;
+    Subject pool(2);
+    check_random_jobs(2, 0, gate, [&] { must(pool.submit([&] { gate.pass(); })); });
+  });
+}
+
 TEST_CASE("the promises hold when three threads call the pool at random") {
   explore({.schedules = 40}, [] { RandomUse<Subject>(schedule_seed(), 4).run_and_check(); });
 }

@@ -182,6 +182,14 @@ TEST_CASE("there may be more callers than workers") {
   explore({.schedules = 30}, [] { check_limits(2, 5); });
 }
 
+TEST_CASE("the limits hold after any mix of work") {
+  explore({.schedules = 20}, [] {
+    Gate gate;
+    Pool pool(2, [&](Parcel) { gate.pass(); });
+    check_random_jobs(2, 2, gate, [&] { give(pool, 0); });
+  });
+}
+
 TEST_CASE("two pools do not affect each other") {
   explore({.schedules = 10}, [] {
     Ledger ledger(3);

@@ -200,6 +200,18 @@ TEST_CASE("the workers go on in parallel while the pool is being destroyed") {
   });
 }
 
+TEST_CASE("the limits hold after any mix of work") {
+  explore({.schedules = 20}, [] {
+    Gate gate;
+    Pool pool(2, ignore);
+    const auto job = [&] {
+      gate.pass();
+      if (gate.arrivals() % 3 != 0) bad_job();
+    };
+    check_random_jobs(2, 2, gate, [&] { pool.submit(job); });
+  });
+}
+
 TEST_CASE("two pools do not affect each other") {
   explore({.schedules = 10}, [] {
     Gate gate;

@@ -187,6 +187,14 @@ TEST_CASE("a burst of work is not all left to one idle worker") {
   });
 }
 
+TEST_CASE("the limits hold after any mix of work") {
+  explore({.schedules = 20}, [] {
+    Gate gate;
+    Pool pool(2);
+    check_random_jobs(2, many_jobs, gate, [&] { give(pool, [&] { gate.pass(); }); });
+  });
+}
+
 TEST_CASE("two pools do not affect each other") {
   explore({.schedules = 10}, [] {
     Gate gate;
