@@ -1,3 +1,8 @@
+import os
+import subprocess
+import sys
+
+from .. import ROOT
 from ..learner import Learner
 from ..workbook import Workbook
 from .support import LESSON_00, SLOTS, WAIT_GROUP, FakeChecker, ScratchTest
@@ -40,6 +45,15 @@ class LearnerTest(ScratchTest):
         self.progress()
         self.progress()
         self.assertEqual(self.checker.checked, ["00a", "00b"])
+
+    def test_progress_ends_quietly_when_its_reader_has_gone(self) -> None:
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        ended = subprocess.run(
+            [sys.executable, "-m", "tools.classroom", "progress", f"--answers={self.scratch}"],
+            cwd=ROOT, stdout=writer, stderr=subprocess.PIPE, timeout=60)
+        self.assertEqual((ended.returncode, ended.stderr), (141, b""))
 
     def test_a_damaged_record_costs_only_another_check(self) -> None:
         self.write("00a.hpp", "wrong")
