@@ -81,7 +81,8 @@ def _fails_as_stated(exercise: Exercise, verdict: Verdict, reason: str) -> bool:
         return bool(verdict.cause)
     if reason == DATA_RACE:
         return verdict.finding in ("race", "lifetime")
-    return verdict.cause == reason
+    # With no story, the run may only have been too slow.
+    return verdict.cause == reason and bool(verdict.story)
 
 
 def patched_solution(exercise: Exercise, patch: Path) -> Answer:

@@ -1,6 +1,7 @@
 """test-exercises must itself be able to fail."""
 
 import shutil
+from dataclasses import replace
 from unittest import mock
 
 from .. import Refusal, verify
@@ -8,6 +9,8 @@ from ..catalog import Exercise
 from ..checker import Checker
 from ..verdict import Verdict
 from .support import WAIT_GROUP, FakeChecker, ScratchTest
+
+WAKES_ALL = "the last done wakes every waiter"
 
 
 class VerifyTest(ScratchTest):
@@ -27,11 +30,15 @@ class VerifyTest(ScratchTest):
 
     def test_a_wrong_answer_must_fail_for_its_stated_reason(self) -> None:
         patch = "wrong/notify-one.patch"
-        self.assertTrue(
-            self.accepts(patch, Verdict(False, "", cause="the last done wakes every waiter")))
-        self.assertFalse(self.accepts(patch, Verdict(False, "", cause="a group can be used again")))
+        deadlock = Verdict(False, "", cause=WAKES_ALL, story='{"kind": "deadlock"}')
+        self.assertTrue(self.accepts(patch, deadlock))
+        self.assertFalse(self.accepts(patch, replace(deadlock, cause="a group can be used again")))
         self.assertFalse(self.accepts(patch, Verdict(False, "does not compile")))
         self.assertFalse(self.accepts(patch, Verdict(True, "passed")))
+
+    def test_running_out_of_time_does_not_count_as_the_stated_failure(self) -> None:
+        too_slow = Verdict(False, "did not finish in 60 s", cause=WAKES_ALL)
+        self.assertFalse(self.accepts("wrong/notify-one.patch", too_slow))
 
     def test_a_solution_must_pass_and_a_starter_must_not(self) -> None:
         self.assertTrue(self.accepts("solution.hpp", Verdict(True, "passed")))
