@@ -9,7 +9,7 @@
 
 namespace pools::exercise {
 
-// Sends every item through a pool, and returns the results in the order that they arrive.
+// Sends every item through a pool, and returns the results in any order.
 //
 //   this function --> jobs --> workers --> results --> this function
 //
