@@ -139,6 +139,41 @@ TEST_CASE("a job that cannot be copied takes no place, in a pool or in a batch")
   });
 }
 
+TEST_CASE("a job that cannot be copied wakes those who waited for it in a batch") {
+  explore([] {
+    Gate copying;
+    bool fails = true;
+    const auto fail_once = [&] {
+      copying.pass();
+      if (std::exchange(fails, false)) throw Boom();
+    };
+    const CopyOnlyJob job([] {}, fail_once);
+    BatchPool pool(1);
+    Batch<int> batch(pool, 1);
+    const auto start_copying = [&] {
+      std::jthread unlucky([&] { CHECK_THROWS_AS(must(batch.queue(job)), Boom); });
+      settle();
+      return unlucky;
+    };
+
+    std::jthread first = start_copying();
+    Background producer([&] { return batch.queue([](Stop) { return 7; }); });
+    CHECK(producer.is_blocked());
+    copying.let_through(1);
+    CHECK(producer.get() == Status::ok);
+    CHECK(must(batch.receive()).value() == 7);
+    first.join();
+
+    fails = true;
+    const std::jthread second = start_copying();
+    batch.queue_complete();
+    Background reader([&] { return batch.receive().status; });
+    CHECK(reader.is_blocked());
+    copying.open();
+    CHECK(reader.get() == Status::closed);
+  });
+}
+
 TEST_CASE("a running job sees its stop token, and ends with what it returns") {
   explore([] {
     Gate gate;
