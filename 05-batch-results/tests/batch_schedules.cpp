@@ -219,6 +219,20 @@ TEST_CASE("a reader may destroy the batch as soon as a cancel has ended its stre
   });
 }
 
+TEST_CASE("the destructor waits for a cancel whose job has ended by itself meanwhile") {
+  explore([] {
+    Gate gate;
+    BatchPool pool(1);
+    auto batch = std::make_unique<Batch<int>>(pool);
+    must(batch->queue([&](Stop) { return gate.pass(), 7; }));
+    settle();
+    const std::jthread canceller([&target = *batch] { target.cancel(); });
+    gate.open();
+    CHECK(read_all(*batch) == std::vector{7});
+    batch.reset();
+  });
+}
+
 TEST_CASE("the destructor ends another thread's loop over the results, and waits for it") {
   explore([] {
     BatchPool pool(1);
@@ -253,6 +267,31 @@ TEST_CASE("a wait for a unit takes any duration, and goes on while the pool is d
     CHECK(patient.is_blocked());
     unit->cancel();
     CHECK(patient.get() == Status::ok);
+  });
+}
+
+TEST_CASE("two threads may make batches on one pool at once") {
+  explore([] {
+    BatchPool pool(1);
+    const auto use_a_batch = [&] {
+      Batch<int> batch(pool);
+      must(batch.queue(zero));
+      CHECK(must(batch.receive()).value() == 0);
+    };
+    const std::jthread other(use_a_batch);
+    use_a_batch();
+  });
+}
+
+TEST_CASE("two loops over one batch share its outcomes") {
+  explore([] {
+    BatchPool pool(1);
+    Batch<int> batch(pool);
+    for (int i = 0; i < 3; ++i) must(batch.queue(zero));
+    batch.queue_complete();
+    Background other([&] { return read_all(batch); });
+    const std::size_t mine = read_all(batch).size();
+    CHECK(mine + other.get().size() == 3);
   });
 }
 

@@ -34,6 +34,32 @@ TEST_CASE("all workers exist from the start, do nothing while idle, and end with
   });
 }
 
+TEST_CASE("counts may be read while the pool grows") {
+  explore([] {
+    Pool pool(1, echo);
+    const std::jthread resizer([&] { must(pool.resize(2)); });
+    const std::size_t size = pool.counts().size;
+    CHECK((size == 1 || size == 2));
+  });
+}
+
+TEST_CASE("the destructor waits for a resize that is still in the factory") {
+  explore([] {
+    Gate factory;
+    factory.let_through(1);
+    auto pool = std::make_unique<Pool>(1, [&]() -> Handler<int, int> {
+      factory.pass();
+      return [](int n, const std::stop_token&) { return n; };
+    });
+    Background resizer([&target = *pool] { return target.resize(2); });
+    settle();
+    Background owner([&] { return pool.reset(), true; });
+    CHECK(owner.is_blocked());
+    factory.open();
+    CHECK(resizer.get() == Status::closed);
+  });
+}
+
 TEST_CASE("each worker has its own state, whose destructor may call the pool") {
   explore([] {
     int made = 0;

@@ -63,6 +63,17 @@ TEST_CASE("a destructor returns only when every caller that it woke has left") {
   });
 }
 
+TEST_CASE("a destructor waits for blocked callers even if it has no job to wait for") {
+  explore_each_call({.schedules = 60}, [](Mechanism& m, const BlockingCall& blocking) {
+    Background caller([&] { return blocking.call(longest); });
+    settle();
+    m.gate.open();
+    m.object.reset();
+    const Status status = caller.get();
+    CHECK((status == Status::ok || status == blocking.when_destroyed));
+  });
+}
+
 TEST_CASE("a job may tell the owner to destroy the mechanism, while the call is still returning") {
   explore_each(nullptr, [](Mechanism& m) {
     m.run(CopyOnlyJob([] {}));  // A pool's first call may take a slower way than the later ones.

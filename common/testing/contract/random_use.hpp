@@ -3,8 +3,8 @@
 // A property test. Several threads call a pool at random, and whatever happens: each accepted task
 // runs once or is cancelled, no refused task runs, and the capacity holds.
 //
-// A Subject needs submit and close. Whichever of try_submit, submit_for, wait, resize and cancel it
-// has are mixed in. A task counts as accepted if the call took it from the caller.
+// A Subject needs submit and close. Whichever of try_submit, submit_for, wait, resize, cancel and
+// counts it has are mixed in. A task counts as accepted if the call took it from the caller.
 
 #include <cstdint>
 #include <cstdlib>
@@ -80,6 +80,9 @@ class RandomUse {
     }
     if constexpr (requires { pool.wait(); }) {
       if (dice % 12 == 2) must(pool.wait());
+    }
+    if constexpr (requires { pool.counts().live; }) {
+      if (dice % 12 > 6 && pool.counts().live > capacity_) over_capacity_ = true;
     }
   }
 
