@@ -10,7 +10,7 @@ endif()
 
 include(common/cmake/lesson.cmake)
 
-pools_add_tests(common common/sync common/harness common/testing)
+pools_add_tests(common common/sync common/harness common/checker)
 file(GLOB lessons RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS "[0-9][0-9]-*")
 foreach(lesson IN LISTS lessons)
   add_subdirectory(${lesson})

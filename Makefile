@@ -79,7 +79,7 @@ test-sanitizers:
 ## soak: the long stress run, over a million schedules and 10M tasks a pool
 soak:
 	@$(BUILD_TESTS) tests-all
-	@sh tools/soak.sh "$(BUILD_DIR)"
+	@sh tools/checks/soak.sh "$(BUILD_DIR)"
 
 ## compare: every variant side by side
 compare: build
@@ -104,25 +104,25 @@ package: build
 
 ## test-package: use the install, the archive and a git URL from another project
 test-package:
-	@sh tools/check_package.sh "$(BUILD_DIR)"
+	@sh tools/checks/package.sh "$(BUILD_DIR)"
 
 ## test-one-pages: build each one_page.cpp alone, run it, and break it
 test-one-pages:
-	@$(PYTHON) -m unittest tools.tests.test_one_pages
+	@$(PYTHON) -m unittest tools.checks.tests.test_one_pages
 
 ## test-platforms [ARGS=windows]: other compilers and systems; it installs nothing
 test-platforms:
-	@sh tools/platforms.sh "$(BUILD_DIR)" $(ARGS)
+	@sh tools/checks/platforms.sh "$(BUILD_DIR)" $(ARGS)
 
 ## test-docs: check the docs' links, code samples and translations
 test-docs:
-	@$(PYTHON) -m unittest -q tools.tests.test_check_docs
-	@$(PYTHON) tools/check_docs.py "$$(sh common/cmake/find_doctest.sh "$(BUILD_DIR)")"
+	@$(PYTHON) -m unittest -q tools.checks.tests.test_docs
+	@$(PYTHON) tools/checks/docs.py "$$(sh common/cmake/find_doctest.sh "$(BUILD_DIR)")"
 
 ## lint: check all code with clang-format, clang-tidy, shellcheck, flake8 and mypy
 ## format: apply clang-format
 lint format:
-	@sh tools/lint.sh $@ "$(BUILD_DIR)"
+	@sh tools/checks/lint.sh $@ "$(BUILD_DIR)"
 
 ## clean: remove the build folder; your answers stay
 clean:

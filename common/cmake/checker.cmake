@@ -1,6 +1,6 @@
 # The checker's library, and `under_checker`, which a test links to in order to run under it.
 
-set(checker_dir "${POOLS_ROOT}/common/testing/scheduler")
+set(checker_dir "${POOLS_ROOT}/common/checker")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${checker_dir}/flags.txt")
 foreach(use IN ITEMS compile link compile-checker link-checker)
   file(STRINGS "${checker_dir}/flags.txt" line REGEX "^${use}: ")
@@ -10,7 +10,7 @@ endforeach()
 
 # Each folder is compiled as one file, which reads the standard headers once.
 file(GLOB sources CONFIGURE_DEPENDS "${checker_dir}/*/*.cpp")
-list(FILTER sources EXCLUDE REGEX "/front/program.cpp$")
+list(FILTER sources EXCLUDE REGEX "/front/program.cpp$|/checker/tests/[^/]*$")
 foreach(source IN LISTS sources)
   get_filename_component(folder "${source}" DIRECTORY)
   get_filename_component(folder "${folder}" NAME)

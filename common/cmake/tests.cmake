@@ -67,7 +67,7 @@ function(pools_add_tests group)
       set(test ${group}-${stem})
 
       set(skip "${POOLS_NO_CHECKER}")
-      if(POOLS_SANITIZE AND NOT folder STREQUAL "common/testing")
+      if(POOLS_SANITIZE AND NOT folder STREQUAL "common/checker")
         set(skip "The checker takes the place of the sanitizers.")
       endif()
 

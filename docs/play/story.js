@@ -1,4 +1,4 @@
-// Steps through one failure. tools/classroom/story.py puts this and the story into one page.
+// Steps through one failure. tools/classroom/learn/story.py puts this and the story into one page.
 "use strict";
 /* global say, hasWords, make, part, button, fill, onKeys, startPage, stateAfter, showScene */
 

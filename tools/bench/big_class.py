@@ -14,7 +14,7 @@ import zipfile
 from pathlib import Path
 
 from ..classroom import ROOT, catalog
-from ..classroom.verify import patched_solution
+from ..classroom.author.verify import patched_solution
 
 STUDENTS = 100
 ASSIGNED = "00 01 02a"

@@ -9,17 +9,20 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from . import Refusal, bundles, catalog, grading, program, story
-from .checker import Checker, replay_from_environment, shown
-from .learner import Learner
-from .limits import limit_files
-from .roster import Roster
-from .solution import show_solution
-from .spoilers import no_starter_solves_another
-from .toolchain import Toolchain
-from .verify import verify
-from .watch import Watcher
-from .workbook import Workbook
+from . import Refusal, catalog
+from .author import bundles
+from .author.spoilers import no_starter_solves_another
+from .author.verify import verify
+from .grade import grading
+from .grade.roster import Roster
+from .judge.checker import Checker, replay_from_environment, shown
+from .judge.limits import limit_files
+from .judge.toolchain import Toolchain
+from .learn import program, story
+from .learn.learner import Learner
+from .learn.solution import show_solution
+from .learn.watch import Watcher
+from .learn.workbook import Workbook
 
 LEARNER_COMMANDS = ("next", "watch", "exercise", "hint", "solution",
                     "progress", "start-over", "check", "story")

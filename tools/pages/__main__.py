@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 from tools.classroom import ROOT, Refusal
-from tools.classroom.checker import WARNINGS, Checker, shown
-from tools.classroom.cpus import usable_cpus
-from tools.classroom.toolchain import Toolchain
+from tools.classroom.judge.checker import WARNINGS, Checker, shown
+from tools.classroom.judge.cpus import usable_cpus
+from tools.classroom.judge.toolchain import Toolchain
 
 from . import PLAY, puzzles
 from .browser import Browser

@@ -8,15 +8,15 @@ import tempfile
 from pathlib import Path
 from typing import Iterator
 
-from tools.classroom import program
-from tools.classroom.checker import Checker, environment
+from tools.classroom.judge.checker import Checker, environment
+from tools.classroom.learn import program
 
 from .graph import Choices, Follow, Story
 
 
 @contextlib.contextmanager
 def following(checker: Checker, source: Path) -> Iterator[Follow]:
-    """The other end of this pipe is common/testing/scheduler/search/given.hpp."""
+    """The other end of this pipe is common/checker/search/given.hpp."""
     with tempfile.TemporaryDirectory(dir=checker.toolchain.folder) as scratch:
         folder = Path(scratch)
         built = program.build(checker, source, folder / "program")

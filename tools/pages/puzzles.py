@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from tools.classroom.checker import Checker, shown
+from tools.classroom.judge.checker import Checker, shown
 
 from . import PLAY
 from .follower import following

@@ -5,8 +5,8 @@ import io
 import zipfile
 from typing import Optional, Union
 
-from .. import grading
-from ..roster import Roster
+from ..grade import grading
+from ..grade.roster import Roster
 from .support import SLOTS, WAIT_GROUP, FakeChecker, ScratchTest
 
 

@@ -11,9 +11,9 @@ from typing import Mapping, Optional
 
 from .. import ROOT, catalog
 from ..catalog import Exercise
-from ..checker import Answer, Checker
-from ..toolchain import Toolchain
-from ..verdict import Verdict
+from ..judge.checker import Answer, Checker
+from ..judge.toolchain import Toolchain
+from ..judge.verdict import Verdict
 
 BUILD_DIR = (ROOT / (os.environ.get("BUILD_DIR") or "build")).resolve()
 SLOTS, WAIT_GROUP, REFUSED = LESSON_00 = catalog.select("00")

@@ -6,9 +6,10 @@ import zipfile
 from pathlib import Path
 from unittest import mock
 
-from ...check_docs import broken_links
-from .. import ROOT, bundles, catalog
-from ..toolchain import find_doctest
+from ...checks.docs import broken_links
+from .. import ROOT, catalog
+from ..author import bundles
+from ..judge.toolchain import find_doctest
 from .support import BUILD_DIR, SLOTS, WAIT_GROUP, ScratchTest
 
 PRIVATE = r"solution\.hpp|explanation\.md|\.patch|teaching\.md"

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from .. import Refusal
 from ..catalog import Exercise
-from ..checker import Answer
-from ..limits import Limits
-from ..verdict import Verdict
+from ..judge.checker import Answer
+from ..judge.limits import Limits
+from ..judge.verdict import Verdict
 from .support import WAIT_GROUP, CompilerTest
 
 SOLUTION = WAIT_GROUP.read("solution.hpp")

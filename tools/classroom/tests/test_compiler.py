@@ -5,9 +5,10 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
-from .. import ROOT, Refusal, known_right
-from ..checker import Answer, Checker
-from ..limits import Run
+from .. import ROOT, Refusal
+from ..judge import known_right
+from ..judge.checker import Answer, Checker
+from ..judge.limits import Run
 from .support import WAIT_GROUP, ScratchTest
 
 GLIBC = "__GLIBC__ 2", "__LP64__ 1"

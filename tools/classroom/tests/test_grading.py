@@ -3,8 +3,9 @@ import os
 import subprocess
 from unittest import mock
 
-from .. import ROOT, grading
-from ..cpus import usable_cpus
+from .. import ROOT
+from ..grade import grading
+from ..judge.cpus import usable_cpus
 from .downloads import ClassTest
 from .support import LESSON_00, SLOTS
 

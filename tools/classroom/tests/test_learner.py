@@ -3,8 +3,8 @@ import subprocess
 import sys
 
 from .. import ROOT
-from ..learner import Learner
-from ..workbook import Workbook
+from ..learn.learner import Learner
+from ..learn.workbook import Workbook
 from .support import LESSON_00, SLOTS, WAIT_GROUP, FakeChecker, ScratchTest
 
 

@@ -3,7 +3,7 @@ import select
 import sys
 
 from .. import ROOT
-from ..limits import MIB, Limits, Run, run
+from ..judge.limits import MIB, Limits, Run, run
 from .support import ScratchTest
 
 
@@ -38,7 +38,7 @@ class LimitsTest(ScratchTest):
 
     def test_the_size_of_a_file_is_limited(self) -> None:
         code = (f"import sys; sys.path.append({str(ROOT)!r})\n"
-                "from tools.classroom.limits import limit_files; limit_files()\n"
+                "from tools.classroom.judge.limits import limit_files; limit_files()\n"
                 "open('sparse', 'w').truncate(513 << 20)")
         self.assertIn("File too large", self.python(code).output)
 

@@ -6,9 +6,9 @@ from unittest import mock
 
 from .. import catalog
 from ..__main__ import main
-from ..checker import Checker
-from ..learner import Learner
-from ..workbook import Workbook
+from ..judge.checker import Checker
+from ..learn.learner import Learner
+from ..learn.workbook import Workbook
 from .support import LESSON_00, SLOTS, FakeChecker, ScratchTest
 
 WARM_UPS = ["00p", "00q", "00r", "00s"]

@@ -7,9 +7,10 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-from tools.one_pages import break_it, one_pages
+from tools.checks.one_pages import break_it, one_pages
 
-from .. import Refusal, program
+from .. import Refusal
+from ..learn import program
 from .support import CompilerTest
 
 # One program with many faults, so that it is compiled once. Its argument chooses the fault, and a

@@ -3,9 +3,9 @@
 import random
 import subprocess
 
-from .. import program
-from ..checker import environment
-from ..verdict import Verdict, read_story
+from ..judge.checker import environment
+from ..judge.verdict import Verdict, read_story
+from ..learn import program
 from .support import CompilerTest
 
 # Three threads act out the arguments, such as "0 write 1", one after the other. They take turns by

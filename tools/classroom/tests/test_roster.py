@@ -1,5 +1,5 @@
 from .. import Refusal
-from ..roster import Roster
+from ..grade.roster import Roster
 from .downloads import ClassTest
 
 CANVAS = """\

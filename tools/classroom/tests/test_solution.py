@@ -4,9 +4,9 @@ from unittest import mock
 
 from .. import Refusal
 from ..catalog import Exercise
-from ..learner import Learner
-from ..solution import show_solution
-from ..workbook import Workbook
+from ..learn.learner import Learner
+from ..learn.solution import show_solution
+from ..learn.workbook import Workbook
 from .support import SLOTS, FakeChecker, ScratchTest
 
 

@@ -1,6 +1,6 @@
+from ..author.spoilers import no_starter_solves_another
 from ..catalog import Exercise
-from ..spoilers import no_starter_solves_another
-from ..verdict import Verdict
+from ..judge.verdict import Verdict
 from .support import FakeChecker, ScratchTest
 
 POOL = "class Pool {\n public:\n  void submit(int job) {}\n private:\n  void %s() {}\n};\n"

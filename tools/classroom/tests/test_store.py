@@ -2,11 +2,11 @@ import os
 from unittest import mock
 
 from .. import catalog, includes
-from ..checker import Answer
-from ..learner import Learner
-from ..store import Record, VerdictStore
-from ..verdict import Verdict
-from ..workbook import Workbook
+from ..judge.checker import Answer
+from ..judge.store import Record, VerdictStore
+from ..judge.verdict import Verdict
+from ..learn.learner import Learner
+from ..learn.workbook import Workbook
 from .support import FakeChecker, ScratchTest
 
 FOLDER = "07-x/exercises/a-y"

@@ -3,8 +3,8 @@ import stat
 import zipfile
 from unittest import mock
 
-from .. import archives
-from ..submission import read_submission
+from ..grade import archives
+from ..grade.submission import read_submission
 from .downloads import zipped
 from .support import WAIT_GROUP, ScratchTest
 

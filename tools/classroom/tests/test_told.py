@@ -8,11 +8,11 @@ import unittest
 from unittest import mock
 
 from .. import ROOT, catalog
-from ..checker import Answer, Checker
-from ..diagnostics import first_error
-from ..toolchain import Toolchain
-from ..verdict import Verdict
-from ..workbook import Workbook
+from ..judge.checker import Answer, Checker
+from ..judge.diagnostics import first_error
+from ..judge.toolchain import Toolchain
+from ..judge.verdict import Verdict
+from ..learn.workbook import Workbook
 from .support import BUILD_DIR, ScratchTest
 
 START, CAPTURES, NOTICE = map(catalog.find, ("00p", "00q", "00s"))

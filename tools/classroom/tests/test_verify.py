@@ -4,10 +4,11 @@ import shutil
 from dataclasses import replace
 from unittest import mock
 
-from .. import Refusal, verify
+from .. import Refusal
+from ..author import verify
 from ..catalog import Exercise
-from ..checker import Checker
-from ..verdict import Verdict
+from ..judge.checker import Checker
+from ..judge.verdict import Verdict
 from .support import WAIT_GROUP, FakeChecker, ScratchTest
 
 WAKES_ALL = "the last done wakes every waiter"

@@ -1,9 +1,9 @@
 import itertools
 from typing import Callable, Iterable
 
-from ..learner import Learner
-from ..watch import Watcher
-from ..workbook import Workbook
+from ..learn.learner import Learner
+from ..learn.watch import Watcher
+from ..learn.workbook import Workbook
 from .support import LESSON_00, SLOTS, WAIT_GROUP, FakeChecker, ScratchTest
 
 IDLE = [lambda: None] * 50  # long enough for the watcher to finish with a save

@@ -4,8 +4,8 @@ import unittest
 from pathlib import Path
 from shutil import copytree
 
-from tools.classroom.checker import Checker
-from tools.classroom.toolchain import Toolchain
+from tools.classroom.judge.checker import Checker
+from tools.classroom.judge.toolchain import Toolchain
 from tools.pages import PLAY, puzzles
 from tools.pages.follower import following
 from tools.pages.graph import OPERATIONS, explore

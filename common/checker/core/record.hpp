@@ -1,0 +1,187 @@
+#pragma once
+
+// All that is known about a schedule while it runs. It is plain data in memory that the child
+// process shares with its parent, so the parent can tell the story however the child has died.
+
+#include <pthread.h>
+#include <sys/types.h>
+
+#include <cstdint>
+
+#include "common/checker/core/event.hpp"
+
+namespace pools::testing::detail {
+
+constexpr int max_threads = 10'000;
+constexpr int max_threads_alive = 2'000;
+constexpr int max_objects = 200'000;
+constexpr int max_shared_words = 4'096;
+constexpr int steps_traced = 2'000;
+constexpr std::uint32_t accesses_traced = 100'000;
+constexpr int events_kept = 4 * steps_traced;
+constexpr int schedules_per_child = 1'000;  // a new child may land on a less busy CPU
+constexpr int cpus_seen = 4;                // a verdict must not depend on the machine
+
+using Time = std::int64_t;  // virtual nanoseconds since the schedule began
+constexpr Time never = INT64_MAX;
+constexpr Time one_second = 1'000'000'000;
+
+using Address = std::uintptr_t;
+inline Address address_of(const volatile void* pointer) {
+  return reinterpret_cast<Address>(pointer);
+}
+inline void* pointer_to(Address address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+// What a thread waits for. Beside each kind stands what its target points to.
+enum class Wait {
+  nothing,
+  lock,       // an Object
+  condition,  // an Object
+  semaphore,  // an Object
+  barrier,    // an Object
+  futex,      // the futex word
+  once,       // the once flag, or the guard of a static variable
+  join,       // a Thread
+  sleep,
+  settle,
+  finished,
+};
+
+struct Thread {
+  int id;  // its place in Record::threads
+  char name[40];
+  Wait wait;
+  const void* target;
+  Time deadline;
+  bool woke_spuriously;
+  std::int64_t priority;
+  Stack stack;  // where it last stopped
+
+  int progress;     // counts what it did that was more than to look at an atomic
+  int clock_reads;  // since it last made progress
+  int plain_reads;  // since it last wrote to shared memory or took a step
+  int unchecked;    // above zero, its accesses are not checked for races
+
+  void* (*function)(void*);
+  void* argument;
+  pthread_t handle;    // the C library's
+  pthread_t known_as;  // the id that the tested code sees
+  Thread* heir;        // the thread that took over that id
+  pid_t kernel_id;
+  int baton;  // a futex word: 1 when it is this thread's turn
+  bool detached;
+  bool reaped;
+};
+
+// A mutex, a shared mutex, a condition variable, a semaphore or a barrier.
+struct Object {
+  const char* kind;
+  const Thread* owner;
+  int depth;                   // how often the owner has locked it
+  int readers;                 // how many threads share it
+  int count;                   // a semaphore's permits, or the size of a barrier
+  int arrived;                 // at a barrier, in this round
+  std::uint32_t destroyed_at;  // the number of that access, or 0
+  Name name;
+};
+
+// Nobody wakes the waiters of a mutex. They can all run while it is free, and one of them wins.
+inline bool waits_for_a_free_lock(const Thread& thread) {
+  if (thread.wait != Wait::lock) return false;
+  const auto& lock = *static_cast<const Object*>(thread.target);
+  return lock.owner == nullptr && lock.readers == 0;
+}
+
+enum class Finding {
+  none,
+  check,
+  deadlock,
+  leak,
+  misuse,
+  race,
+  lifetime,
+  exception,
+  crash,
+  exit,
+  unmodelled,
+  endless,
+  stuck,   // the parent saw no more steps, and ended the child
+  nested,  // the scenario called explore()
+};
+
+// The earlier of the two steps of a race or a lifetime error. A first run learns which it is, so
+// that a second run of the same schedule can record it.
+struct Culprit {
+  Address address;
+  std::uint32_t access;       // its number among the schedule's accesses to memory, or else
+  std::uint32_t frame_birth;  // the end of the last stack frame that began by this time
+};
+
+// What a child process is asked to do.
+struct Job {
+  void (*scenario)(const void*) = nullptr;
+  const void* context = nullptr;
+  bool is_program = false;  // the scenario is a whole program, and ends by calling exit()
+  bool is_given = false;    // the choices come from a list: see search/given.hpp
+  bool spurious_wakeups = true;
+  bool early_timeouts = false;
+  bool busy_time_passes = false;  // a long run of steps lets sleepers wake
+  bool data_races = true;
+  bool detached_may_outlive = false;
+  bool reuses_thread_ids = false;
+  int max_steps = 0;
+  int max_threads = detail::max_threads;
+  int max_cpu_milliseconds = 0;
+
+  const std::uint64_t* seeds = nullptr;
+  int schedules = 0;
+  bool shows_output = false;
+  const struct Record* first_run = nullptr;  // set to trace that failure again, which is slow
+};
+
+// The part that starts afresh with each schedule.
+struct Schedule {
+  std::uint64_t seed;
+  Time now;
+  int steps;
+  int atomic_steps;  // of these
+  int switches;
+  int idle_yields;  // yields since a thread last blocked
+  int spins;        // steps in a row that only looked at memory
+  int spurious_wakeups;
+  int alternatives;  // the delays that were on offer since the last that was taken
+  int creations_until_failure;
+  int thread_count;
+  int alive_count;
+  int peak_alive_count;
+  int object_count;
+  int event_count;
+  int shared_word_count;
+  std::uint32_t accesses;
+  bool finds_races;
+  bool drew_seed;    // the scenario is another one under each seed
+  bool left_traces;  // it changed memory that outlives it, so the next needs a new process
+  bool scenario_returned;
+  Thread* running;
+};
+
+struct Record : Schedule {
+  Job job;
+  int passed;  // how many of the job's schedules have passed
+  bool child_is_done;
+  Finding finding;
+  char message[2000];
+  Culprit culprit;
+  Event culprit_event;  // a copy, in case the ring has lost it
+
+  int alternatives_of[schedules_per_child];
+  Thread* alive[max_threads_alive];
+  Address shared_words[max_shared_words];  // the variables that are worth a line in the story
+  Event events[events_kept];               // a ring
+  Thread threads[max_threads];             // the scenario's own comes first
+  Object objects[max_objects];
+};
+
+}  // namespace pools::testing::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+// Records the events of a story. The search records none: a schedule that fails is run a second
+// time, traced, and that run knows from the first which steps and which variables matter.
+
+#include <cstddef>
+
+#include "common/checker/core/baton.hpp"
+
+namespace pools::testing::detail {
+
+inline bool is_traced() { return record->job.first_run != nullptr; }
+
+// Recording is slow, so only the end of a long schedule is kept. A stuck run has no last access.
+inline bool is_near_the_end(const Record& first, int steps, std::uint32_t accesses) {
+  return first.steps - steps <= steps_traced &&
+         (first.finding == Finding::stuck || first.accesses <= accesses + accesses_traced);
+}
+
+inline bool is_recording() {
+  return is_traced() && is_near_the_end(*record->job.first_run, record->steps, record->accesses);
+}
+
+// Adds a line to the story, and returns it; or null, if nothing is being recorded.
+Event* note(Action action, const Object* object = nullptr, const Thread* other = nullptr,
+            std::int64_t amount = 0);
+
+// The same for an access to memory, if that is a shared variable or the culprit.
+void note_access(Action action, Address address, std::size_t size, const Object* object);
+
+// Records the first of the two steps of a race or a lifetime error, and the second.
+void note_culprit(Action action, Address address, std::size_t size, const Object* object);
+void note_fault(Action action, Address address, std::size_t size, const Object* object);
+
+// Records what the thread has done unseen: what it printed, and the value of its last write.
+void catch_up();
+
+void capture(Stack& stack);
+
+}  // namespace pools::testing::detail

@@ -1,0 +1,67 @@
+// What a scenario can ask of the scheduler.
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "common/checker/core/trace.hpp"
+#include "common/checker/memory/order.hpp"
+#include "common/testing/scheduler.hpp"
+
+namespace pools::testing {
+
+using detail::record;
+
+namespace {
+
+void require_scenario(const char* function) {
+  if (detail::scheduled()) return;
+  std::fprintf(stderr, "%s() works only inside a scenario that explore() runs.\n", function);
+  std::abort();
+}
+
+}  // namespace
+
+void settle() {
+  require_scenario("settle");
+  detail::block(detail::Wait::settle, nullptr);
+  detail::order_all();  // so the test may look at what the others did, and change it
+  detail::note(detail::Action::settle);
+}
+
+void preempt() {
+  if (!detail::scheduled()) return;
+  detail::step();
+}
+
+void name_thread(const std::string& name) {
+  if (!detail::scheduled()) return;
+  std::snprintf(detail::self->name, sizeof detail::self->name, "%s", name.c_str());
+}
+
+void fail_thread_creation(int k) {
+  require_scenario("fail_thread_creation");
+  record->creations_until_failure = k;
+}
+
+int threads_started() {
+  require_scenario("threads_started");
+  return record->thread_count - 1;
+}
+
+int threads_alive() {
+  require_scenario("threads_alive");
+  return record->alive_count - 1;
+}
+
+int peak_threads_alive() {
+  require_scenario("peak_threads_alive");
+  return record->peak_alive_count - 1;
+}
+
+std::uint64_t schedule_seed() {
+  require_scenario("schedule_seed");
+  record->drew_seed = true;
+  return record->seed;
+}
+
+}  // namespace pools::testing

@@ -1,0 +1,28 @@
+#pragma once
+
+// Every use of memory by the tested code comes through here. It fails the schedule if that memory
+// is not alive, or if the use races with an earlier one.
+
+#include <cstddef>
+
+#include "common/checker/core/record.hpp"
+
+namespace pools::testing::detail {
+
+struct Use {
+  Action action;
+  Address address;
+  std::size_t size;
+  const Object* object = nullptr;  // if the memory is a mutex or the like
+};
+
+void check_access(const Use& use);
+
+// For memory that is freed, or a stack frame that returns.
+void check_end_of_life(const Use& use);
+
+// `what` finishes the sentence "thread 1 uses ...".
+[[noreturn]] void fail_as_dead(const Use& use, const Culprit& end, const char* title,
+                               const char* what);
+
+}  // namespace pools::testing::detail

@@ -1,0 +1,96 @@
+#include "common/checker/memory/stacks.hpp"
+
+#include "common/checker/core/trace.hpp"
+#include "common/checker/memory/order.hpp"
+
+namespace pools::testing::detail {
+namespace {
+
+OwnVector<Frames>& stacks = *new OwnVector<Frames>;  // by thread id; kept between schedules
+
+Frames& stack_of(const Thread& thread) { return stacks[static_cast<std::size_t>(thread.id)]; }
+
+void end_frame(Frames& frames, Address high) {
+  const Frame& frame = frames.back();
+  const Region variables = {frame.low, high};
+  if (is_traced()) {
+    catch_up();
+    const Culprit& culprit = record->job.first_run->culprit;
+    if (variables.contains(culprit.address) && frame.birth <= culprit.frame_birth) {
+      note_culprit(Action::end_frame, culprit.address, 0, nullptr);
+    }
+  }
+  if (frame.shared) check_end_of_life({Action::end_frame, frame.low, high - frame.low});
+  frames.pop_back();
+}
+
+}  // namespace
+
+const Frames& frames_of(const Thread& thread) { return stack_of(thread); }
+
+const Thread* stack_owner(Address address) {
+  const Address id = (address - stack_region.begin) / stack_size;
+  return id < static_cast<Address>(record->thread_count) ? &record->threads[id] : nullptr;
+}
+
+void begin_stack(const Thread& thread, const Region& stack) {
+  if (stacks.size() == static_cast<std::size_t>(thread.id)) stacks.emplace_back();
+  stack_of(thread).assign(1, {stack.begin, stack.end, 0, 0, false});
+}
+
+void enter_frame(Address low, Address frame_pointer, Address code) {
+  Frames& frames = stack_of(*self);
+  while (frames.back().frame_pointer <= frame_pointer) frames.pop_back();  // left by a longjmp
+#ifdef __x86_64__
+  // The caller's frame ends above the return address and the saved frame pointer.
+  frames.back().low = frame_pointer + 16;
+#else
+  if (frames.size() == 1) frames.back().low = *static_cast<Address*>(pointer_to(frame_pointer));
+#endif
+  frames.push_back({low, frame_pointer, code, clock_of(*self).of(self->id), false});
+}
+
+void leave_frame(Address frame_pointer) {
+  Frames& frames = stack_of(*self);
+  while (frames.size() > 1 && frames.back().frame_pointer <= frame_pointer) {
+    end_frame(frames, frames[frames.size() - 2].low);
+  }
+}
+
+void leave_all_frames() {
+  Frames& frames = stack_of(*self);
+  leave_frame(frames.front().frame_pointer);
+  end_frame(frames, frames.front().frame_pointer);
+}
+
+void set_stack_pointer(Address low) {
+  Frames& frames = stack_of(*self);
+  if (frames.size() > 1) frames.back().low = low;
+}
+
+void check_stack_access(const Use& use) {
+  const Thread* owner = stack_owner(use.address);
+  if (owner == nullptr) return;
+  Frames& frames = stack_of(*owner);
+  const char* title = "Use after return";
+  const char* what = "a variable of a function that has returned";
+
+  if (owner == self) {
+    // A library's own frames lie below ours, and may hold a mutex.
+    if (use.address >= frames.back().low || use.object != nullptr) return;
+    fail_as_dead(use, {use.address, 0, UINT32_MAX}, title, what);
+  }
+
+  // Whoever has a pointer into a frame was told of it after that frame began. So a frame that is
+  // newer than all that this thread has heard from its owner has taken the place of a dead one.
+  const std::uint32_t heard = clock_of(*self).of(owner->id);
+  for (Frame& frame : frames) {
+    if (use.address < frame.low) continue;
+    if (frame.birth > heard && record->finds_races) break;
+    frame.shared = true;
+    return;
+  }
+  fail_as_dead(use, {use.address, 0, heard}, title, what);
+}
+
+}  // namespace pools::testing::detail

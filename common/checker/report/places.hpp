@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/checker/core/event.hpp"
+
+namespace pools::testing::detail {
+
+// Where a stack is in the tested code: its innermost frame outside the libraries.
+// A step inside common/sync belongs to its caller, as in "pool.hpp:12, in channel.hpp:80".
+struct Place {
+  std::string file;  // empty without addr2line or debug information
+  int line = 0;
+  std::string inside;  // "channel.hpp:80"
+  bool in_gate = false;
+  bool in_promises = false;  // in what the exercises' checks share
+};
+
+// One place for each stack, from one call of addr2line.
+std::vector<Place> find_places(const std::vector<const Stack*>& stacks);
+
+}  // namespace pools::testing::detail

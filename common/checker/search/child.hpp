@@ -1,0 +1,18 @@
+#pragma once
+
+#include <csignal>
+
+#include "common/checker/core/record.hpp"
+
+namespace pools::testing::detail {
+
+// The parent sends this to a stuck thread, which records where it is and ends the child.
+constexpr int stuck_signal = SIGXCPU;
+
+// The whole life of a child process. It runs the job's schedules until one fails or leaves traces.
+// What they print goes to the file `output`.
+[[noreturn]] void child_main(Record& shared, int output);
+
+[[noreturn]] void end_passed_program();
+
+}  // namespace pools::testing::detail

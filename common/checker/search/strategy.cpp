@@ -1,0 +1,168 @@
+// There are three strategies.
+//
+// A plan keeps the running thread going until it blocks, and then picks the oldest that can run.
+// A delay is any other choice, and sends the thread that it passes over to the back.
+//
+// Odd seeds walk at random, which finds bugs that need many switches close together.
+//
+// Even seeds go by priority, after PCT (probabilistic concurrency testing): the highest priority
+// runs, and at a few change points the running thread drops to the bottom. That finds bugs that
+// need one thread to stand still for a long time. PCT proper spreads its change points over a
+// schedule of known length; here the seed picks their average distance instead.
+
+#include "common/checker/search/strategy.hpp"
+
+#include "common/checker/search/given.hpp"
+
+namespace pools::testing::detail {
+namespace {
+
+// With no limit, waiters could keep each other awake, and settle() would never return.
+constexpr int max_spurious_wakeups = 8;
+
+// A plan has no change points, so without this a thread that polls could starve the others.
+constexpr int steps_in_a_turn = 499;
+
+// A thread that spins lets the others run. But many waits spin a little and then sleep, as
+// atomic::wait does, and those would never get to sleep. So half of the seeds let a spin go on.
+constexpr int spins_in_a_turn = 100;
+constexpr int most_spins_unbroken = 2'000;  // in a schedule
+
+enum class Way { plan, random_walk, priority };
+
+// "Odds" of n mean once in n times, and 0 means never.
+struct Strategy {
+  Way way;
+  std::uint64_t delays;  // what is left of the plan
+  Thread* chosen;        // by a delay, for the step in progress
+  std::uint64_t random_state;
+  std::uint64_t change_odds;
+  std::uint64_t spurious_odds;
+  std::uint64_t timeout_odds;
+  std::uint64_t stall_odds;
+  bool steps_before_unlock;
+  int unbroken_spins_left;
+  std::int64_t lowest_priority;
+};
+Strategy strategy;
+
+// SplitMix64: unlike the distributions of <random>, it gives the same numbers with any library.
+std::uint64_t below(std::uint64_t limit) {
+  std::uint64_t bits = strategy.random_state += 0x9e3779b97f4a7c15;
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return (bits ^ (bits >> 31)) % limit;
+}
+
+bool once_in(std::uint64_t odds) { return odds != 0 && below(odds) == 0; }
+
+std::uint64_t power_of_two(std::uint64_t from, std::uint64_t to) {
+  return std::uint64_t{1} << (from + below(to - from + 1));
+}
+
+// Offers the plan some other choices. Returns the one that it takes, from 1, or 0 for the default.
+int offer(int alternatives) {
+  const int earlier = record->alternatives;
+  record->alternatives += alternatives;
+  const auto wanted = static_cast<int>(strategy.delays % plan_base);
+  if (wanted == 0 || wanted > record->alternatives) return 0;
+  strategy.delays /= plan_base;
+  record->alternatives = 0;
+  return wanted - earlier;
+}
+
+void demote(Thread& thread) { thread.priority = --strategy.lowest_priority; }
+
+Thread& highest_priority(const Candidates& runnable) {
+  Thread* best = runnable.threads[0];
+  for (int i = 1; i < runnable.count; ++i) {
+    if (runnable.threads[i]->priority > best->priority) best = runnable.threads[i];
+  }
+  return *best;
+}
+
+Thread& follow_plan(const Candidates& runnable, Step step, bool gives_way) {
+  Thread& usual = self->wait == Wait::nothing && !gives_way ? *self : highest_priority(runnable);
+  Thread* other = strategy.chosen;
+  strategy.chosen = nullptr;
+  if (other == nullptr && step != Step::spin) {
+    int place = offer(runnable.count - 1);
+    for (int i = 0; place > 0; ++i) {
+      if (runnable.threads[i] != &usual && --place == 0) other = runnable.threads[i];
+    }
+  }
+  if (other == nullptr || other == &usual) return usual;
+  demote(usual);
+  return *other;
+}
+
+}  // namespace
+
+void start_strategy(std::uint64_t seed) {
+  strategy = {};
+  strategy.lowest_priority = -max_threads;
+  if (is_plan(seed)) {
+    strategy.delays = seed - no_delays;
+    return;
+  }
+  strategy.random_state = seed;
+  strategy.way = seed % 2 == 0 ? Way::priority : Way::random_walk;
+  strategy.change_odds = strategy.way == Way::priority ? power_of_two(2, 7) : power_of_two(0, 2);
+  if (seed % 3 == 0) strategy.spurious_odds = power_of_two(2, 6);
+  if (seed % 5 != 0) strategy.timeout_odds = power_of_two(1, 6);
+  if (once_in(2)) strategy.stall_odds = power_of_two(0, 2);
+  strategy.steps_before_unlock = once_in(4);
+  if (seed % 4 >= 2) strategy.unbroken_spins_left = most_spins_unbroken;
+}
+
+Thread& pick_next(const Candidates& runnable, Step step) {
+  if (record->job.is_given) return pick_given(runnable, "move");
+  const bool change = strategy.way == Way::plan ? record->steps % steps_in_a_turn == 0
+                                                : once_in(strategy.change_odds);
+  const bool gives_way = change || step == Step::yield || step == Step::spin;
+  if (gives_way) demote(*self);
+  if (strategy.way == Way::plan) return follow_plan(runnable, step, gives_way);
+  if (strategy.way == Way::priority) return highest_priority(runnable);
+  return self->wait == Wait::nothing && !gives_way ? *self : *pick_any(runnable);
+}
+
+Thread* pick_any(const Candidates& candidates) {
+  if (candidates.count == 0) return nullptr;
+  if (record->job.is_given && candidates.count > 1) return &pick_given(candidates, "wake");
+  if (strategy.way == Way::plan) return candidates.threads[offer(candidates.count - 1)];
+  return candidates.threads[below(static_cast<std::uint64_t>(candidates.count))];
+}
+
+Thread* pick_spurious_wakeup(const Candidates& waiters, bool about_to_settle) {
+  if (!record->job.spurious_wakeups || record->spurious_wakeups == max_spurious_wakeups) {
+    return nullptr;
+  }
+  if (strategy.way == Way::plan) {
+    const int place = offer(waiters.count);
+    return strategy.chosen = place == 0 ? nullptr : waiters.threads[place - 1];
+  }
+  // A test settles just before it checks who is blocked: the best moment to try a waiter.
+  const bool wanted =
+      strategy.spurious_odds != 0 && once_in(about_to_settle ? 2 : strategy.spurious_odds);
+  return wanted ? pick_any(waiters) : nullptr;
+}
+
+std::int64_t first_priority(const Thread& thread) {
+  return strategy.way == Way::plan ? -thread.id : static_cast<std::int64_t>(below(INT32_MAX));
+}
+
+bool wants_early_timeout() {
+  return strategy.way == Way::plan ? offer(1) == 1 : once_in(strategy.timeout_odds);
+}
+
+bool wants_stall_before_wait() { return once_in(strategy.stall_odds); }
+
+bool wants_spin_to_go_on() {
+  return strategy.unbroken_spins_left > 0 && --strategy.unbroken_spins_left % spins_in_a_turn != 0;
+}
+
+bool wants_step_before_unlock() { return strategy.steps_before_unlock || record->job.is_given; }
+
+unsigned random_for_scenario() { return static_cast<unsigned>(below(UINT32_MAX)); }
+
+}  // namespace pools::testing::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+// Every choice in a schedule. Each follows from the seed alone, which is why a seed replays.
+
+#include <cstdint>
+
+#include "common/checker/core/baton.hpp"
+
+namespace pools::testing::detail {
+
+// A seed from `no_delays` on is a plan, and draws nothing at random. Its schedule makes the default
+// choice at every step, except for up to three delays. What the seed has above `no_delays` lists
+// them, five digits each, from the right: n means the n-th other choice since the last delay.
+constexpr std::uint64_t no_delays = 1'000'000'000;
+constexpr std::uint64_t plan_base = 100'000;
+constexpr int max_delays = 3;
+
+inline bool is_plan(std::uint64_t seed) {
+  return seed >= no_delays && seed - no_delays < plan_base * plan_base * plan_base;
+}
+
+struct Candidates {
+  int count;
+  Thread* threads[max_threads_alive];
+};
+
+void start_strategy(std::uint64_t seed);
+
+Thread& pick_next(const Candidates& runnable, Step step);
+Thread* pick_any(const Candidates& candidates);  // null if there are none
+Thread* pick_spurious_wakeup(const Candidates& waiters, bool about_to_settle);  // mostly null
+
+std::int64_t first_priority(const Thread& thread);
+
+bool wants_early_timeout();
+bool wants_step_before_unlock();
+bool wants_stall_before_wait();
+bool wants_spin_to_go_on();
+
+unsigned random_for_scenario();
+
+}  // namespace pools::testing::detail

@@ -1,0 +1,1 @@
+"""Verifying exercises, the handout and the autograder."""

@@ -1,0 +1,1 @@
+"""Downloads, rosters, who is who, and the reports."""

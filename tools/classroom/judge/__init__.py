@@ -1,0 +1,1 @@
+"""One answer or program in, one verdict out."""

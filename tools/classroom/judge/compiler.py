@@ -1,0 +1,59 @@
+"""Finds the compiler, and refuses a system on which the checker would blame correct code."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+from .. import ELSEWHERE, NEEDS_LINUX, Refusal
+
+OLDEST_LIBSTDCXX = 11
+
+
+def command() -> list[str]:
+    """The command that CXX and CXXFLAGS make."""
+    return (_words("CXX") or ["c++"]) + _words("CXXFLAGS")
+
+
+def identity() -> bytes:
+    """Differs between compilers, between their versions, and between their flags."""
+    words = command()
+    if not shutil.which(words[0]):
+        return b""
+    return str(words).encode() + subprocess.run([*words, "--version"], capture_output=True).stdout
+
+
+def require_suitable() -> None:
+    """The checker replaces parts of glibc and libstdc++, so it is blind to any other library."""
+    if sys.platform != "linux":
+        raise Refusal(NEEDS_LINUX)
+    words = command()
+    if not shutil.which(words[0]):
+        raise Refusal(f"There is no C++ compiler called '{words[0]}', so install g++, name "
+                      f"another with CXX=..., or {ELSEWHERE}.")
+    probe = subprocess.run([*words, "-std=c++20", "-E", "-dM", "-x", "c++", "-"],
+                           input="#include <version>\n", capture_output=True, errors="replace",
+                           encoding="utf-8")
+    if probe.returncode != 0:
+        raise Refusal(f"{probe.stderr}'{shlex.join(words)}' cannot compile C++20, so check CXX "
+                      f"and CXXFLAGS, or {ELSEWHERE}.")
+    if need := _unmet_need(dict(re.findall(r"^#define (\w+) ?(.*)", probe.stdout, re.MULTILINE))):
+        raise Refusal(f"The exercises need {need}, which '{shlex.join(words)}' does not use, so "
+                      f"name a recent g++ with CXX=..., or {ELSEWHERE}.")
+
+
+def _unmet_need(macros: dict[str, str]) -> str:
+    if "__GLIBC__" not in macros or "__LP64__" not in macros:
+        return "the 64-bit glibc"
+    if int(macros.get("_GLIBCXX_RELEASE", 0)) < OLDEST_LIBSTDCXX:
+        return f"libstdc++ {OLDEST_LIBSTDCXX} or later"
+    return ""
+
+
+def _words(variable: str) -> list[str]:
+    try:
+        return shlex.split(os.environ.get(variable, ""))
+    except ValueError as error:
+        raise Refusal(f"{variable} cannot be split into words: {error}.") from None

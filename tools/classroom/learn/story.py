@@ -1,0 +1,61 @@
+"""`make story`: puts a failure, its sources and the viewer of docs/play into a single page."""
+
+import json
+from pathlib import Path
+from string import Template
+from typing import Mapping
+
+from .. import ROOT
+from ..catalog import Exercise
+from ..judge.checker import Answer, shown
+from ..judge.verdict import Verdict
+from .learner import Learner
+
+VIEWER = ROOT / "docs" / "play"
+SCRIPTS = ("words.js", "page.js", "state.js", "viewer.js", "story.js")
+
+
+def tell(learner: Learner, exercise: Exercise, replay: Mapping[str, str], build_dir: Path) -> bool:
+    """Returns False if the answer fails in a way that has no steps to show."""
+    page = build_dir / "story" / f"{exercise.id}.html"
+    page.unlink(missing_ok=True)
+    learner.begin(exercise)
+    answer = learner.answer(exercise)
+    verdict = None if replay else learner.workbook.record(exercise, answer).read()
+    if verdict is None:
+        print(f"Checking {answer.name} ...")
+        verdict = learner.check(exercise, answer, replay)
+    if verdict.passed:
+        print(f"Your answer to {exercise.id} passes, so there is no failure to step through.")
+    elif verdict.story:
+        print(f"Your answer to {exercise.id} {verdict.summary}.")
+        write_page(page, exercise.label, verdict, answer)
+    else:
+        print(f"{verdict.details}\nYour answer to {exercise.id} {verdict.summary}, so there are no "
+              "steps to show.")
+    return verdict.passed or bool(verdict.story)
+
+
+def page_for_program(source: Path, build_dir: Path) -> Path:
+    """The folder is in its name, because every lesson has a one_page.cpp."""
+    return build_dir / "story" / f"{source.parent.name}-{source.stem}.html"
+
+
+def write_page(page: Path, title: str, verdict: Verdict, own: Answer) -> None:
+    """`own` is the learner's file, as it was when it was checked."""
+    story = json.loads(verdict.story)
+    sources = {own.name: own.source}
+    for step in story["steps"] + story["ends"]:
+        if step["file"] not in sources and (ROOT / step["file"]).is_file():
+            sources[step["file"]] = (ROOT / step["file"]).read_bytes()
+    story.update(title=title, promise=verdict.cause)
+    story["sources"] = [[name, text.decode("utf-8-sig", "replace")]
+                        for name, text in sources.items()]
+    template = Template(Path(__file__).with_suffix(".html").read_text("utf-8"))
+    page.parent.mkdir(parents=True, exist_ok=True)
+    page.write_text(template.substitute(
+        style=(VIEWER / "viewer.css").read_text("utf-8"),
+        script="".join((VIEWER / name).read_text("utf-8") for name in SCRIPTS),
+        # With no "<" in it, nothing that a learner wrote can end the element that holds it.
+        story=json.dumps(story).replace("<", "\\u003c")), "utf-8")
+    print(f"To step through it, open this page in a browser: {shown(page)}")
