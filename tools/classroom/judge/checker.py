@@ -53,12 +53,25 @@ class Checker:
         `replay` may hold the REPLAY_VARIABLES of an earlier failure, which is then tried first.
         """
         validate_replay(replay or {}, exercise.cases())
+        return self._judge(exercise, answer, replay or {}, every_promise=False)
+
+    def check_every_promise(self, exercise: Exercise, answer: Answer) -> Verdict:
+        """The verdict of `check`, with all the promises that the answer keeps and breaks.
+
+        An answer that is refused, or does not compile, has none of either.
+        """
+        return self._judge(exercise, answer, {}, every_promise=True)
+
+    def _judge(self, exercise: Exercise, answer: Answer, replay: Mapping[str, str],
+               every_promise: bool) -> Verdict:
         if objection := _objection(exercise, answer):
             return Verdict(False, objection)
         with tempfile.TemporaryDirectory(dir=self.toolchain.folder) as folder:
             attempt = _Attempt(self, exercise, answer, Path(folder),
                                answer_flags(answer, Path(folder)))
-            verdict = attempt.judge(replay or {})
+            verdict = attempt.judge(replay)
+            if every_promise:
+                verdict = attempt.with_every_promise(verdict)
         if not verdict.passed:
             known_right.require_it_to_pass(self.toolchain)
         return verdict
@@ -115,6 +128,18 @@ class _Attempt:
                 return replace(verdict, details=printed + verdict.details)
             searched.append(verdict.searched)
         return Verdict(True, "passed", printed, searched=" ".join(searched))
+
+    def with_every_promise(self, first: Verdict) -> Verdict:
+        """Each case after the first failure gets a process, so that it cannot cost the others."""
+        cases = self.exercise.cases()
+        if first.passed or first.cause not in cases:
+            return replace(first, kept=tuple(cases) if first.passed else ())
+        broken = [first]
+        for case in cases[cases.index(first.cause) + 1:]:
+            verdict = self._run(Part([], [case]), [case], {"TEST": case})
+            broken += [] if verdict.passed else [replace(verdict, cause=case)]
+        kept = [case for case in cases if all(case != each.cause for each in broken)]
+        return replace(first, kept=tuple(kept), broken=tuple(broken))
 
     def _run(self, part: Part, cases: Sequence[str], replay: Mapping[str, str]) -> Verdict:
         """A pass needs proof that every one of `cases` ran to its end."""

@@ -14,12 +14,17 @@ OLDEST_LIBSTDCXX = 11
 
 def command() -> list[str]:
     """The command that CXX and CXXFLAGS make."""
-    return (_words("CXX") or ["c++"]) + _words("CXXFLAGS")
+    return bare_command() + words_of("CXXFLAGS")
+
+
+def bare_command() -> list[str]:
+    """For the checker's own build, which flags that are meant for the tested code could break."""
+    return words_of("CXX") or ["c++"]
 
 
 def identity() -> bytes:
-    """Differs between compilers, between their versions, and between their flags."""
-    words = command()
+    """Differs between compilers and between their versions."""
+    words = bare_command()
     if not shutil.which(words[0]):
         return b""
     return str(words).encode() + subprocess.run([*words, "--version"], capture_output=True).stdout
@@ -52,7 +57,7 @@ def _unmet_need(macros: dict[str, str]) -> str:
     return ""
 
 
-def _words(variable: str) -> list[str]:
+def words_of(variable: str) -> list[str]:
     try:
         return shlex.split(os.environ.get(variable, ""))
     except ValueError as error:

@@ -10,7 +10,7 @@ import re
 import uuid
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Optional
+from typing import Any, Optional
 
 from ..catalog import Exercise
 from ..includes import included_by, with_includes
@@ -31,12 +31,14 @@ class Record:
 
     def read(self) -> Optional[Verdict]:
         try:
-            return Verdict(**json.loads(self.path.read_bytes()))
+            verdict = json.loads(self.path.read_bytes(), object_hook=_verdict)
+            return verdict if isinstance(verdict, Verdict) else None
         except (OSError, ValueError, TypeError):  # It is missing or damaged.
             return None
 
     def write(self, verdict: Verdict) -> None:
-        if not verdict.passed and BAD_LUCK.search(verdict.summary + "\n" + verdict.details):
+        if any(not each.passed and BAD_LUCK.search(each.summary + "\n" + each.details)
+               for each in (verdict, *verdict.broken)):
             return
         self.path.parent.mkdir(parents=True, exist_ok=True)
         draft = self.path.with_name(f"{uuid.uuid4().hex}.draft")
@@ -57,12 +59,18 @@ class VerdictStore:
         self._toolchain = fingerprint()
         self._checks: dict[Exercise, str] = {}
 
-    def record(self, exercise: Exercise, answer: Answer) -> Record:
+    def record(self, exercise: Exercise, answer: Answer, every_promise: bool = False) -> Record:
+        """With `every_promise`, the place for a verdict of Checker.check_every_promise."""
         if exercise not in self._checks:
             self._checks[exercise] = _digest_of_check(exercise)
-        key = _digest([self._toolchain, self._checks[exercise],
+        key = _digest([self._toolchain, self._checks[exercise], every_promise,
                        answer.name, answer.source, included_by(answer.source)])
         return Record(self._folder / exercise.id / f"{key}.json")
+
+
+def _verdict(fields: dict[str, Any]) -> Verdict:
+    tuples = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+    return Verdict(**{**fields, **tuples})
 
 
 def _digest_of_check(exercise: Exercise) -> str:

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Callable, Sequence
+from typing import Callable, Sequence, Union
 
 from .. import ROOT, Refusal
 from ..includes import with_includes
@@ -37,7 +37,8 @@ def fingerprint() -> str:
     """Changes whenever the compiler or the checker does. It builds nothing."""
     sources = [*TESTING.glob("*.?pp"), CHECKER / "flags.txt", *HERE.glob("*.*"),
                *(source for folder in ENGINE for source in folder.iterdir())]
-    return _digest(compiler.identity(), *(path.read_bytes() for path in sorted(sources)))
+    return _digest(compiler.identity(), ascii(compiler.command()).encode(),
+                   *(path.read_bytes() for path in sorted(sources)))
 
 
 def flags_for(use: str) -> list[str]:
@@ -53,7 +54,8 @@ class Toolchain:
         compiler.require_suitable()
         self.jobs = jobs or usable_cpus()
         self._build_dir = build_dir
-        self._command = [*compiler.command(), "-std=c++20", "-pthread", f"-I{ROOT}"]
+        self._command = [*compiler.bare_command(), "-pthread", f"-I{ROOT}"]
+        self._cxx_flags = ["-std=c++20", *compiler.words_of("CXXFLAGS")]
         self.folder = build_dir / "classroom" / _digest(compiler.identity(), bytes(ROOT))[:12]
         self.folder.mkdir(parents=True, exist_ok=True)
         self._ready: dict[str, list[str]] = {}
@@ -65,28 +67,46 @@ class Toolchain:
     def build_check(self, source: Path, program: Path, flags: Sequence[str]) -> Run:
         """Compiles and links doctest cases."""
         *own_flags, promises, library = self._once("checks", self._prepare_checks)
-        return self._build(source, program, [*own_flags, *flags], [promises, library])
+        return self._build([source], program, [*own_flags, *flags], [promises, library])
 
-    def build_program(self, source: Path, program: Path, flags: Sequence[str]) -> Run:
-        """Compiles and links a program that has a main() of its own."""
+    def build_program(self, sources: Union[Path, Sequence[Path]], program: Path,
+                      flags: Sequence[str]) -> Run:
+        """Compiles and links a program that has a main() of its own.
+
+        A source that ends in .c is C, and gets CFLAGS. Any other is C++, and gets CXXFLAGS.
+        """
         library = self._once("programs", lambda: [self._library("programs", FOR_PROGRAMS)])
-        return self._build(source, program, list(flags), library)
+        sources = [sources] if isinstance(sources, Path) else sources
+        return self._build(sources, program, list(flags), library)
 
-    def _build(self, source: Path, program: Path, flags: list[str], built: list[str]) -> Run:
+    def _build(self, sources: Sequence[Path], program: Path, flags: list[str],
+               built: list[str]) -> Run:
         # In two steps, or the compiler would link ThreadSanitizer's own runtime.
-        command = [*self._command, *self._instrumented(), *flags,
-                   "-x", "c++", "-c", str(source), "-o", f"{program}.o"]
+        objects = [f"{program}{number or ''}.o" for number in range(len(sources))]
+        said = ""
+        for source, target in zip(sources, objects):
+            compiled = self._compile(source, target, flags)
+            said += compiled.output
+            if not compiled.succeeded:
+                return Run(compiled.status, said, compiled.exceeded)
+        c_flags = compiler.words_of("CFLAGS") if any(map(_is_c, sources)) else []
+        linked = run([*self._command, *objects, *built, *c_flags, *self._cxx_flags,
+                      *flags_for("link"), "-fno-sanitize=all", "-o", str(program)],
+                     COMPILER_LIMITS, ROOT)
+        return Run(linked.status, said + linked.output, linked.exceeded)
+
+    def _compile(self, source: Path, target: str, flags: list[str]) -> Run:
+        language = ([*compiler.words_of("CFLAGS"), "-x", "c"] if _is_c(source) else
+                    [*self._cxx_flags, "-x", "c++"])
+        command = [*self._command, *language, *self._instrumented(), *flags,
+                   "-c", str(source), "-o", target]
         compiled = run(command, COMPILER_LIMITS, ROOT)
         if compiled.status and re.search(r"(?s)const(init|expr|ant).*mutex", compiled.output):
             # The macro costs std::mutex its constexpr constructor, which correct code may need.
             command = [str(PRELUDE) if word == str(self.folder / PRELUDE.name) else word
                        for word in command if word != "-D_GTHREAD_USE_MUTEX_INIT_FUNC"]
             compiled = run(command, COMPILER_LIMITS, ROOT)
-        if not compiled.succeeded:
-            return compiled
-        linked = run([*self._command, f"{program}.o", *built, *flags_for("link"),
-                      "-fno-sanitize=all", "-o", str(program)], COMPILER_LIMITS, ROOT)
-        return Run(linked.status, compiled.output + linked.output, linked.exceeded)
+        return compiled
 
     def _instrumented(self) -> list[str]:
         def knows(flag: str) -> bool:
@@ -108,7 +128,8 @@ class Toolchain:
         flags = [*self._doctest(), "-Wpedantic"]
         library = self._library("checks", FOR_DOCTEST, DOCTEST_MAIN)
         flags += ["-include", self._prelude(flags)]
-        promises = self._cached("promises.o", [*self._instrumented(), *flags, "-c", str(PROMISES)],
+        promises = self._cached("promises.o", [*self._cxx_flags, *self._instrumented(), *flags,
+                                               "-c", str(PROMISES)],
                                 with_includes([PROMISES, PRELUDE]))
         return [*flags, promises, library]
 
@@ -127,7 +148,7 @@ class Toolchain:
 
     def _object(self, name: str, sources: list[Path]) -> str:
         """Compiles the sources as one file, which reads the standard headers once."""
-        flags = flags_for("compile-checker")
+        flags = ["-std=c++20", *flags_for("compile-checker")]
         inputs = with_includes(sources)
         if any(source in DOCTEST_MAIN + FOR_DOCTEST for source in sources):
             flags += [*self._doctest(), "-O0"]
@@ -143,7 +164,8 @@ class Toolchain:
         inputs = [*with_includes([source]), Path(self._doctest()[0][2:], "doctest", "doctest.h")]
         # clang refuses a precompiled header once its inputs are touched, even if unchanged.
         times = str([path.stat().st_mtime for path in (header, *inputs)])
-        arguments = [*self._instrumented(), *flags, "-c", "-x", "c++-header", str(header)]
+        arguments = [*self._cxx_flags, *self._instrumented(), *flags,
+                     "-c", "-x", "c++-header", str(header)]
         self._cached(f"{header.name}.gch", arguments, inputs, times)
         return str(header)
 
@@ -170,6 +192,10 @@ def find_doctest(build_dir: Path) -> Path:
     if found.returncode != 0:
         raise Refusal("The exercises' checks need doctest.")
     return Path(found.stdout.strip()).resolve()
+
+
+def _is_c(source: Path) -> bool:
+    return source.suffix == ".c"
 
 
 def _digest(*parts: bytes) -> str:

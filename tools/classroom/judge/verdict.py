@@ -26,6 +26,9 @@ class Verdict:
     story: str = ""  # the failure as JSON, which docs/testing.md describes
     searched: str = ""  # for a pass, a sentence on the schedules that were tried
     compiler_output: str = ""  # all of it, where `details` has only the first error
+    # Only Checker.check_every_promise fills these in. A broken promise's `cause` is its name.
+    kept: tuple[str, ...] = ()
+    broken: tuple["Verdict", ...] = ()
 
     def details_as_asked(self) -> str:
         return self.compiler_output if self.compiler_output and _verbose() else self.details
