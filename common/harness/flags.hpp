@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "common/harness/options.hpp"
-#include "common/harness/os_threads.hpp"
+#include "common/harness/os/threads.hpp"
 #include "common/harness/quantities.hpp"
 #include "common/sync/cpus.hpp"
 

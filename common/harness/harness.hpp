@@ -9,11 +9,11 @@
 #include <string>
 
 #include "common/harness/flags.hpp"
-#include "common/harness/output_file.hpp"
-#include "common/harness/report.hpp"
+#include "common/harness/report/output_file.hpp"
+#include "common/harness/report/report.hpp"
+#include "common/harness/report/timeline.hpp"
+#include "common/harness/report/trace.hpp"
 #include "common/harness/run.hpp"
-#include "common/harness/timeline.hpp"
-#include "common/harness/trace.hpp"
 
 namespace pools {
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "common/harness/os_threads.hpp"
+#include "common/harness/os/threads.hpp"
 
 namespace pools {
 

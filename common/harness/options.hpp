@@ -25,6 +25,7 @@ struct Options {
   std::size_t queue = 1024;
   std::chrono::nanoseconds work{0};
   std::chrono::nanoseconds spin{0};
+  bool uneven = false;
   std::size_t fail_at = 0;  // an item, counted from 1; 0 for none
   std::optional<std::size_t> bound = std::nullopt;
   std::size_t ceiling = 4'000;
@@ -35,7 +36,6 @@ struct Options {
   std::string results_file = {};
   std::string trace_file = {};
   std::vector<std::string> unused_flags = {};  // given, but meaningless to this variant
-  bool uneven = false;
 
   bool uses_workers() const { return lesson->limits_jobs || variant->bound.per_worker > 0; }
   std::size_t thread_bound() const { return bound.value_or(variant->bound.of(items, workers)); }

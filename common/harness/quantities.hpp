@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "common/harness/options.hpp"
-#include "common/harness/text.hpp"
+#include "common/harness/report/text.hpp"
 
 // Counts and times as people type them. Each function throws a UsageError that says what is wrong
 // with the text; the caller adds the flag's name.

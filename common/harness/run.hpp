@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <exception>
 #include <string>
@@ -15,7 +16,7 @@ namespace pools {
 // other. Any thread may call it. `index` counts from 0, so item 1 has index 0.
 //
 // The base class does the measuring. You do not need to read it.
-class Run : public RunDetails<Run> {
+class Run : public RunDetails {
  public:
   explicit Run(Options options) : RunDetails(std::move(options)) {}
 
@@ -42,6 +43,11 @@ class Run : public RunDetails<Run> {
     } catch (...) {
       fail(std::current_exception());
     }
+  }
+
+  // For the harness: runs the variant, and returns how long that took.
+  std::chrono::nanoseconds execute() {
+    return time_of([this] { recover([this] { options().variant->run(*this); }); });
   }
 };
 

@@ -15,9 +15,9 @@
 #include "common/harness/job.hpp"
 #include "common/harness/meter.hpp"
 #include "common/harness/options.hpp"
-#include "common/harness/os_time.hpp"
-#include "common/harness/recorder.hpp"
-#include "common/harness/terminal.hpp"
+#include "common/harness/os/time.hpp"
+#include "common/harness/report/recorder.hpp"
+#include "common/harness/report/terminal.hpp"
 #include "common/sync/defer.hpp"
 
 namespace pools {
@@ -32,9 +32,7 @@ struct CeilingReached : std::runtime_error {
 };
 
 // The part of Run that most lessons never call: the arrays, the meter, and what the flags add to
-// the job. `Self` is always Run. It is a parameter so that this class can call Run's methods
-// although Run is defined later.
-template <typename Self>
+// the job.
 class RunDetails {
  public:
   // For a variant with no bound of its own, before each new thread. Throws CeilingReached.
@@ -47,31 +45,13 @@ class RunDetails {
   std::vector<std::string>& results() { return results_; }
 
   // For a coroutine, which sleeps for work(index) by itself, between begin_job and finish_job.
-  std::chrono::nanoseconds work() const { return options_.work; }
-  std::chrono::nanoseconds work(std::size_t index) const { return options_.scaled(work(), index); }
+  std::chrono::nanoseconds work(std::size_t index) const {
+    return options_.scaled(options_.work, index);
+  }
   [[nodiscard]] Meter::Running begin_job() { return Meter::Running(meter_); }
-  void finish_job(std::size_t index) {
-    perform(index, {}, [&] { self().store(index, add_prefix(input(index))); });
-  }
+  void finish_job(std::size_t index) { slot_to_fill(index) = perform(index, {}, add_prefix); }
 
-  // Other ways to get an exception into the report.
-  void guarded_job(std::size_t index) noexcept {
-    self().recover([&] { self().job(index); });
-  }
-  void fail(const std::exception_ptr& error) noexcept {
-    std::lock_guard lock(error_mutex_);
-    if (!first_error_) first_error_ = error;
-  }
-
-  // For the harness. execute runs the variant and returns how long it took.
-  std::chrono::nanoseconds execute() {
-    recorder_.start_clock();
-    const auto start = std::chrono::steady_clock::now();
-    self().recover([this] { options_.variant->run(self()); });
-    const auto time = std::chrono::steady_clock::now() - start;
-    progress_.erase();
-    return time;
-  }
+  // For the harness.
   const Options& options() const { return options_; }
   const Meter& meter() const { return meter_; }
   std::span<const Span> spans() const { return recorder_.spans(); }
@@ -91,7 +71,7 @@ class RunDetails {
   std::string measure(std::size_t index, const Job& job) {
     if (bare_ && meter_.count_unwatched(index)) return job(input(index));
     const Meter::Running running(meter_);
-    return perform(index, work(index), [&] { return job(input(index)); });
+    return perform(index, work(index), job);
   }
 
   std::string& slot_to_fill(std::size_t index) {
@@ -99,16 +79,30 @@ class RunDetails {
     return results_[index];
   }
 
- private:
-  Self& self() { return static_cast<Self&>(*this); }
+  void fail(const std::exception_ptr& error) noexcept {
+    std::lock_guard lock(error_mutex_);
+    if (!first_error_) first_error_ = error;
+  }
 
+  template <typename Action>
+  std::chrono::nanoseconds time_of(const Action& whole_run) {
+    recorder_.start_clock();
+    const auto start = std::chrono::steady_clock::now();
+    whole_run();
+    const auto time = std::chrono::steady_clock::now() - start;
+    progress_.erase();
+    return time;
+  }
+
+ private:
   // The job with all that the flags may add. There are two reasons never to inline it:
   // - The bare job's code stays short.
   // - The meter uses a thread_local, and a coroutine may wake on another thread. Inside a
   //   coroutine, clang 14 may find the variable's address before the co_await and use it again
   //   afterwards, when it belongs to the wrong thread. A function of its own finds it at each call.
   template <typename Job>
-  [[gnu::noinline]] auto perform(std::size_t index, std::chrono::nanoseconds sleep, Job job) {
+  [[gnu::noinline]] std::string perform(std::size_t index, std::chrono::nanoseconds sleep,
+                                        const Job& job) {
     const std::size_t thread = meter_.count_job();
     const Defer close_span(
         [this, span = recorder_.open(index + 1, thread)] { recorder_.close(span); });
@@ -116,7 +110,7 @@ class RunDetails {
     if (options_.spin.count() > 0) spin_for(options_.scaled(options_.spin, index));
     if (looks_at_every_job_ || index % 4096 == 0) look_around(index);
     if (index + 1 == options_.fail_at) throw JobFailed(index + 1);
-    return job();
+    return job(input(index));
   }
 
   // By the thread's own CPU time: like real work, a job that loses its core takes longer.

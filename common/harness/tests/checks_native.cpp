@@ -124,10 +124,10 @@ TEST_CASE("the CPU time and the context switches of threads that have ended are 
 }
 #endif
 
-TEST_CASE("guarded_job reports an exception, and the other jobs go on") {
+TEST_CASE("recover reports an exception, and the other jobs go on") {
   const Summary summary = summary_of(
       [](Run& run) {
-        for (std::size_t i = 0; i < run.items(); ++i) run.guarded_job(i);
+        for (std::size_t i = 0; i < run.items(); ++i) run.recover([&] { run.job(i); });
       },
       {"--items=3", "--fail-at=2"});
   CHECK(summary.exception == "the job of item 2 threw");

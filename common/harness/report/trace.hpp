@@ -4,7 +4,7 @@
 #include <set>
 #include <span>
 
-#include "common/harness/recorder.hpp"
+#include "common/harness/report/recorder.hpp"
 
 namespace pools {
 

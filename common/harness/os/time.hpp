@@ -6,7 +6,7 @@
 #include <optional>
 
 #ifdef _WIN32
-#include "common/harness/os_windows.hpp"
+#include "common/harness/os/windows.hpp"
 #else
 #include <sys/resource.h>
 #endif

@@ -7,8 +7,8 @@
 #include <system_error>
 
 #include "common/harness/options.hpp"
-#include "common/harness/os_files.hpp"
-#include "common/harness/text.hpp"
+#include "common/harness/os/files.hpp"
+#include "common/harness/report/text.hpp"
 
 namespace pools {
 

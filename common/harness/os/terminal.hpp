@@ -5,7 +5,7 @@
 #ifdef _WIN32
 #include <io.h>
 
-#include "common/harness/os_windows.hpp"
+#include "common/harness/os/windows.hpp"
 #else
 #include <unistd.h>
 #endif

@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #ifdef _WIN32
-#include "common/harness/os_windows.hpp"
+#include "common/harness/os/windows.hpp"
 #else
 #include <pthread.h>
 #include <sys/resource.h>

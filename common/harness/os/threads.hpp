@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #if defined(_WIN32)
-#include "common/harness/os_windows.hpp"
+#include "common/harness/os/windows.hpp"
 #elif defined(__APPLE__)
 #include <libproc.h>
 #include <sys/sysctl.h>

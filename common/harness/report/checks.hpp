@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "common/harness/report/text.hpp"
 #include "common/harness/run.hpp"
-#include "common/harness/text.hpp"
 
 namespace pools {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <system_error>
 
-#include "common/harness/checks.hpp"
-#include "common/harness/os_memory.hpp"
-#include "common/harness/os_time.hpp"
+#include "common/harness/os/memory.hpp"
+#include "common/harness/os/time.hpp"
+#include "common/harness/report/checks.hpp"
 #include "common/harness/run.hpp"
 
 namespace pools {
@@ -18,6 +18,8 @@ enum ExitCode { passed = 0, check_failed = 1, bad_usage = 2, out_of_resources = 
 // What a run measured, and what the checks made of it.
 struct Summary {
   double nanoseconds = 0;
+  double cpu_nanoseconds = 0;
+  std::optional<std::size_t> context_switches;  // if the system counts them
   std::size_t jobs_run = 0;
   std::size_t peak_threads = 0;
   std::size_t threads_used = 0;
@@ -30,9 +32,6 @@ struct Summary {
   Verdict running;
   std::string exception;  // the first that reached the harness, unless it stopped the run
   std::string stopped;    // why the run ended early, and how far it got
-
-  double cpu_nanoseconds = 0;
-  std::optional<std::size_t> context_switches = std::nullopt;  // if the system counts them
 
   bool results_ok() const { return results.ok && job_count.ok && exception.empty(); }
   bool threads_ok() const { return threads.ok && running.ok; }

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "common/harness/summary.hpp"
-#include "common/harness/text.hpp"
+#include "common/harness/report/summary.hpp"
+#include "common/harness/report/text.hpp"
 
 namespace pools {
 

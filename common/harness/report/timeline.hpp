@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "common/harness/recorder.hpp"
-#include "common/harness/text.hpp"
+#include "common/harness/report/recorder.hpp"
+#include "common/harness/report/text.hpp"
 
 namespace pools {
 

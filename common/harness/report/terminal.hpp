@@ -7,7 +7,7 @@
 #include <mutex>
 #include <string_view>
 
-#include "common/harness/os_terminal.hpp"
+#include "common/harness/os/terminal.hpp"
 
 namespace pools {
 
