@@ -9,6 +9,7 @@
 //     });
 //   }
 
+#include <cerrno>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -60,13 +61,14 @@ void preempt();
 // Names the calling thread in the story. Outside a scenario it does nothing.
 void name_thread(const std::string& name);
 
-// Makes the k-th thread creation from now (1 is the next) fail with EAGAIN. 0 calls that off.
-void fail_thread_creation(int k);
+// Makes the k-th thread creation from now (1 is the next) fail with `error`. 0 calls that off.
+void fail_thread_creation(int k, int error = EAGAIN);
 
 // These leave out the scenario's own thread. Alive means started and not yet finished.
 int threads_started();
 int threads_alive();
 int peak_threads_alive();
+int threads_unjoined();  // and not detached: finished or not, each keeps its stack
 
 // The seed of the running schedule, from which a property test can draw its own choices.
 std::uint64_t schedule_seed();

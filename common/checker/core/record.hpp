@@ -153,6 +153,7 @@ struct Schedule {
   int spurious_wakeups;
   int alternatives;  // the delays that were on offer since the last that was taken
   int creations_until_failure;
+  int creation_error;  // what that failure returns
   int thread_count;
   int alive_count;
   int peak_alive_count;

@@ -38,9 +38,10 @@ void name_thread(const std::string& name) {
   std::snprintf(detail::self->name, sizeof detail::self->name, "%s", name.c_str());
 }
 
-void fail_thread_creation(int k) {
+void fail_thread_creation(int k, int error) {
   require_scenario("fail_thread_creation");
   record->creations_until_failure = k;
+  record->creation_error = error;
 }
 
 int threads_started() {
@@ -51,6 +52,15 @@ int threads_started() {
 int threads_alive() {
   require_scenario("threads_alive");
   return record->alive_count - 1;
+}
+
+int threads_unjoined() {
+  require_scenario("threads_unjoined");
+  int count = 0;
+  for (int i = 1; i < record->thread_count; ++i) {
+    if (!record->threads[i].reaped && !record->threads[i].detached) ++count;
+  }
+  return count;
 }
 
 int peak_threads_alive() {
