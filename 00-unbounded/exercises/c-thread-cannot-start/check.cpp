@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <array>
+#include <cerrno>
 #include <cstddef>
 #include <functional>
 #include <system_error>
@@ -19,8 +20,9 @@ namespace {
 using Job = std::function<void(std::size_t)>;
 
 // Calls run_all on a system that refuses one thread, after it has given `available` of them.
-Outcome run_with_threads(std::size_t count, std::size_t available, const Job& job) {
-  fail_thread_creation(static_cast<int>(available) + 1);
+Outcome run_with_threads(std::size_t count, std::size_t available, const Job& job,
+                         int reason = EAGAIN) {
+  fail_thread_creation(static_cast<int>(available) + 1, reason);
   Outcome outcome;
   CHECK_NOTHROW_MESSAGE(outcome = run_all(count, job), "run_all let the exception out");
   fail_thread_creation(0);
@@ -41,8 +43,8 @@ void check_that_it_waits(std::size_t count, std::size_t available) {
   gate.open();
 }
 
-std::error_code code_of_a_refusal() {
-  fail_thread_creation(1);
+std::error_code code_of_a_refusal(int reason) {
+  fail_thread_creation(1, reason);
   try {
     std::thread([] {}).join();
   } catch (const std::system_error& refusal) {
@@ -79,9 +81,11 @@ TEST_CASE("when a thread cannot start the earlier ones are waited for") {
 
 TEST_CASE("the reason why a thread cannot start is reported") {
   explore({.schedules = 20}, [] {
-    for (std::size_t available = 0; available < 4; ++available) {
-      const Outcome outcome = run_with_threads(4, available, [](std::size_t) {});
-      EXPECT(outcome.error == code_of_a_refusal(),
+    std::size_t available = 0;
+    for (const int reason : {EAGAIN, EPERM, ENOMEM, EINVAL}) {
+      const Job nothing = [](std::size_t) {};
+      const Outcome outcome = run_with_threads(4, available++, nothing, reason);
+      EXPECT(outcome.error == code_of_a_refusal(reason),
              "outcome.error should be the code of the std::system_error");
     }
   });

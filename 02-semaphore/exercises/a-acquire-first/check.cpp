@@ -139,4 +139,20 @@ TEST_CASE("the limit and the count may be very large") {
   explore(at_scale, [] { check_slow_job(many_jobs); });
 }
 
+TEST_CASE("finished threads do not pile up unjoined") {
+  explore(at_scale, [] {
+    Gate gate;
+    const Callers caller("caller", [&] {
+      run_all(2, many_jobs, [&](std::size_t i) {
+        if (i == 0) gate.pass();
+        if (i + 1 == many_jobs) gate.pass();
+      });
+    });
+    settle();
+    const int unjoined = threads_unjoined() - 1;  // The caller's does not count.
+    EXPECT(unjoined <= 1'024, unjoined, " threads are not joined, and each still has its stack");
+    gate.open();
+  });
+}
+
 TEST_CASE("eight jobs share three permits") { check_each_runs_once(3, 8); }

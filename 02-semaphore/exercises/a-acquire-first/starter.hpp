@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <functional>
 #include <mutex>
-#include <thread>
-#include <vector>
+
+#include "common/given/threads.hpp"
 
 namespace pools::exercise {
 
@@ -40,10 +40,10 @@ class Semaphore {
 inline void run_all(std::size_t limit, std::size_t count,
                     const std::function<void(std::size_t)>& job) {
   Semaphore semaphore(limit);
-  std::vector<std::jthread> threads;  // Each is joined as the vector is destroyed.
+  given::Threads threads;  // It joins each thread that has finished, and the rest at the end.
   for (std::size_t i = 0; i < count; ++i) {
     // TODO: only `limit` jobs run at once, but how many threads are there?
-    threads.emplace_back([&semaphore, &job, i] {
+    threads.start([&semaphore, &job, i] {
       semaphore.acquire();
       job(i);
       semaphore.release();
