@@ -2,10 +2,20 @@
 
 set(checker_dir "${POOLS_ROOT}/common/checker")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${checker_dir}/flags.txt")
-foreach(use IN ITEMS compile link compile-checker link-checker)
+foreach(use IN ITEMS compile compile-if-known link compile-checker link-checker)
   file(STRINGS "${checker_dir}/flags.txt" line REGEX "^${use}: ")
   string(REPLACE "${use}: " "" line "${line}")
   separate_arguments(${use}_flags UNIX_COMMAND "${line}")
+endforeach()
+
+include(CheckCXXCompilerFlag)
+foreach(flag IN LISTS compile-if-known_flags)
+  string(REPLACE "-Wno-" "-W" probe "${flag}")  # g++ takes any -Wno- without a word.
+  string(MAKE_C_IDENTIFIER "POOLS_KNOWS${probe}" known)
+  check_cxx_compiler_flag("-Werror ${probe}" ${known})
+  if(${known})
+    list(APPEND compile_flags ${flag})
+  endif()
 endforeach()
 
 # Each folder is compiled as one file, which reads the standard headers once.
@@ -22,7 +32,6 @@ set_target_properties(checker PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_include_directories(checker SYSTEM PRIVATE "${doctest_include}")
 target_link_libraries(checker PRIVATE pool_lessons::pools ${link-checker_flags})
 target_compile_options(checker PRIVATE ${compile-checker_flags})
-target_link_options(checker PRIVATE -fno-sanitize=all)
 
 if(POOLS_SANITIZE)
   target_sources(checker PRIVATE "${POOLS_ROOT}/common/testing/main.cpp")
@@ -33,15 +42,7 @@ endif()
 add_library(under_checker INTERFACE)
 target_link_libraries(under_checker INTERFACE pool_lessons::pools checker ${link_flags})
 target_include_directories(under_checker SYSTEM INTERFACE "${doctest_include}")
-target_link_options(under_checker INTERFACE -fno-sanitize=all)
 target_compile_options(under_checker INTERFACE -UNDEBUG -fno-sanitize=all ${compile_flags})
-# g++ warns that TSan ignores fences, which the checker does not. And it lets two variables share a
-# place on the stack, so that a story could not tell their names apart.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  target_compile_options(under_checker INTERFACE -Wno-tsan -fstack-reuse=none)
-else()  # clang leaves out the sizes of the library's classes, which a story's names need.
-  target_compile_options(under_checker INTERFACE -fstandalone-debug)
-endif()
 if(POOLS_SANITIZE MATCHES "undefined")  # In this form UBSan needs no runtime of its own.
   target_compile_options(under_checker INTERFACE
     -fsanitize=undefined -fsanitize-undefined-trap-on-error)

@@ -27,11 +27,6 @@ FOR_DOCTEST = [CHECKER / "front" / "explore.cpp", CHECKER / "front" / "doctest_l
 FOR_PROGRAMS = [CHECKER / "front" / "program.cpp"]
 COMPILER_LIMITS = Limits(cpu_seconds=60, wall_seconds=300, memory_mib=2048)
 
-# Not every compiler knows these. common/cmake/checker.cmake explains all but the last. With that,
-# a variable that is read before it is set holds the same in every run.
-FLAGS_IF_KNOWN = ("-Wno-tsan", "-fstack-reuse=none", "-fstandalone-debug",
-                  "-ftrivial-auto-var-init=pattern")
-
 
 def fingerprint() -> str:
     """Changes whenever the compiler or the checker does. It builds nothing."""
@@ -91,8 +86,7 @@ class Toolchain:
                 return Run(compiled.status, said, compiled.exceeded)
         c_flags = compiler.words_of("CFLAGS") if any(map(_is_c, sources)) else []
         linked = run([*self._command, *objects, *built, *c_flags, *self._cxx_flags,
-                      *flags_for("link"), "-fno-sanitize=all", "-o", str(program)],
-                     COMPILER_LIMITS, ROOT)
+                      *flags_for("link"), "-o", str(program)], COMPILER_LIMITS, ROOT)
         return Run(linked.status, said + linked.output, linked.exceeded)
 
     def _compile(self, source: Path, target: str, flags: list[str]) -> Run:
@@ -112,7 +106,8 @@ class Toolchain:
         def knows(flag: str) -> bool:
             probe = [*self._command, "-Werror", flag.replace("-Wno-", "-W"), "-E", "-x", "c++", "-"]
             return subprocess.run(probe, input=b"", capture_output=True).returncode == 0
-        return self._once("flags", lambda: [*flags_for("compile"), *filter(knows, FLAGS_IF_KNOWN)])
+        return self._once("flags", lambda: [*flags_for("compile"),
+                                            *filter(knows, flags_for("compile-if-known"))])
 
     def _doctest(self) -> list[str]:
         return self._once("doctest", lambda: [f"-I{find_doctest(self._build_dir)}"])
