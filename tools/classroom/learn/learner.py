@@ -1,11 +1,13 @@
 """The learner's loop: exercise, next, hint, progress and start-over."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Callable, Mapping, Optional
 
 from ..catalog import WARM_UP, Exercise
 from ..judge.checker import Answer, Checker, make_command, shown
 from ..judge.verdict import Verdict
+from .language import page_of, say, sections, translated
 from .workbook import Workbook
 
 
@@ -19,7 +21,7 @@ class Learner:
         self.begin(exercise)
         passed = self.check_aloud(exercise, self.answer(exercise), replay)
         if passed:
-            print("  Go on  make next")
+            say("  Go on  make next")
         return passed
 
     def go_to_next(self, exercises: list[Exercise]) -> None:
@@ -41,15 +43,15 @@ class Learner:
         others = [exercise for exercise in exercises if exercise.optional != WARM_UP]
         if warm_ups and set(others) <= set(unsolved) and not any(map(self.has_solved, others)):
             if others and not self.workbook.path(exercises[0]).exists():
-                print(f"The warm-ups are optional. To skip them: make exercise-{others[0].id}\n")
+                say(f"The warm-ups are optional. To skip them: make exercise-{others[0].id}\n")
             return warm_ups[0]
         if rest := [exercise for exercise in unsolved if exercise not in warm_ups]:
             return min(rest, key=lambda exercise: bool(exercise.optional))
         if warm_ups:
-            print("All is solved but the optional warm-ups. For those: make next ONLY=warm-ups")
+            say("All is solved but the optional warm-ups. For those: make next ONLY=warm-ups")
         else:
-            print(f"All {len(exercises)} exercises are solved." if exercises[1:] else
-                  f"{exercises[0].id} is solved.")
+            say(f"All {len(exercises)} exercises are solved." if exercises[1:] else
+                f"{exercises[0].id} is solved.")
         return None
 
     def has_solved(self, exercise: Exercise) -> bool:
@@ -57,53 +59,57 @@ class Learner:
 
     def begin(self, exercise: Exercise) -> None:
         if self.workbook.begin(exercise):
-            print(f"Copied the starter to {shown(self.workbook.path(exercise))}. "
-                  "It fails until you have edited it.")
+            say(f"Copied the starter to {shown(self.workbook.path(exercise))}. "
+                "It fails until you have edited it.")
 
     def hint(self, exercise: Exercise) -> None:
-        hints, total = self.workbook.reveal_hint(exercise), len(exercise.hints())
-        print(exercise.label)
+        every_hint = sections(page_of(exercise, "hints.md"))
+        total = len(every_hint)
+        hints = every_hint[:self.workbook.reveal_hint(exercise, total)]
+        say(exercise.label)
         for number, hint in enumerate(hints, start=1):
-            print(f"\nHint {number} of {total}\n{hint}")
-        print(f"\nFor one more: make hint-{exercise.id}" if len(hints) < total else
-              f"\nThat was the last hint. For a clean start: make start-over-{exercise.id}")
+            say(f"\nHint {number} of {total}\n{hint}")
+        say(f"\nFor one more: make hint-{exercise.id}" if len(hints) < total else
+            f"\nThat was the last hint. For a clean start: make start-over-{exercise.id}")
 
     def progress(self, exercises: list[Exercise]) -> None:
         states = [self._state(exercise) for exercise in exercises]
         solved = states.count("solved")
-        print(f"[{'#' * solved:.<{len(states)}}] {solved} of {len(states)} solved\n")
+        bar = ("#" * solved).ljust(len(states), ".")
+        say(f"[{bar}] {solved} of {len(states)} solved\n")
         for exercise, state in zip(exercises, states):
-            print(f"  {state:<8} {exercise.label}{' (optional)' if exercise.optional else ''}")
+            label = f"{exercise.label} (optional)" if exercise.optional else exercise.label
+            print(f"  {_padded(translated(state), 8)} {translated(label)}")
         if solved < len(states):
-            print("\nGo on with: make next")
+            say("\nGo on with: make next")
 
     def start_over(self, exercise: Exercise) -> None:
         path = self.workbook.path(exercise)
         if path.exists() and path.read_bytes() != exercise.starter.read_bytes():
-            print(f"Your attempt is kept as {shown(self.workbook.set_aside(exercise))}.")
+            say(f"Your attempt is kept as {shown(self.workbook.set_aside(exercise))}.")
         self.workbook.begin(exercise)
-        print(f"{shown(path)} is now the starter. Check it with: make exercise-{exercise.id}")
+        say(f"{shown(path)} is now the starter. Check it with: make exercise-{exercise.id}")
 
     def check_aloud(self, exercise: Exercise, answer: Answer, replay: Mapping[str, str]) -> bool:
-        print(f"{exercise.label}\nChecking {answer.name} ...")
+        say(f"{exercise.label}\nChecking {answer.name} ...")
         verdict = self.check(exercise, answer, replay)
-        print(verdict.details_as_asked())
+        say(verdict.details_as_asked())
         if verdict.story:
             command = make_command(f"story-{exercise.id}", replay)
-            print(f"Step through it in a browser:\n  {command}\n")
-        readme = shown(exercise.folder / "README.md")
+            say(f"Step through it in a browser:\n  {command}\n")
+        readme = shown(page_of(exercise, "README.md"))
         if verdict.passed:
-            print(f"Solved: {exercise.id} {verdict.summary}.\n"
-                  f"No interleaving that was tried breaks it. {verdict.searched}\n"
-                  f"  Think  about the question at the end of {readme}")
+            say(f"Solved: {exercise.id} {verdict.summary}.\n"
+                f"No interleaving that was tried breaks it.\n{verdict.searched}\n"
+                f"  Think  about the question at the end of {readme}")
             if (exercise.folder / "solution.hpp").is_file():
-                print(f"  See    the model answer with make solution-{exercise.id}")
+                say(f"  See    the model answer with make solution-{exercise.id}")
         else:
-            print(f"Not yet: your answer to {exercise.id} {verdict.summary}.\n"
-                  f"  Read   {readme}\n"
-                  f"  Edit   {answer.name}\n"
-                  f"  Check  make exercise-{exercise.id}\n"
-                  f"  Stuck? make hint-{exercise.id}")
+            say(f"Not yet: your answer to {exercise.id} {verdict.summary}.\n"
+                f"  Read   {readme}\n"
+                f"  Edit   {answer.name}\n"
+                f"  Check  make exercise-{exercise.id}\n"
+                f"  Stuck? make hint-{exercise.id}")
         return verdict.passed
 
     def _state(self, exercise: Exercise) -> str:
@@ -113,7 +119,7 @@ class Learner:
         answer = Answer.read(path)
         verdict = self.workbook.record(exercise, answer).read()
         if verdict is None and answer.source != exercise.starter.read_bytes():
-            print(f"Checking {answer.name}, because it or its check has changed ...")
+            say(f"Checking {answer.name}, because it or its check has changed ...")
             verdict = self.check(exercise, answer, {})
         return "solved" if verdict and verdict.passed else "started"
 
@@ -134,3 +140,8 @@ class Learner:
             record.write(verdict)
             record.drop_others()
         return verdict
+
+
+def _padded(text: str, columns: int) -> str:
+    """A Chinese character takes two columns."""
+    return text.ljust(columns - sum(unicodedata.east_asian_width(each) == "W" for each in text))

@@ -8,6 +8,7 @@ from typing import Callable, Optional
 
 from ..catalog import Exercise
 from ..judge.checker import Answer, shown
+from .language import say
 from .learner import Learner
 
 SECONDS_BETWEEN_LOOKS = 0.1
@@ -47,11 +48,11 @@ class Watcher:
         while exercise:
             if self._check(exercise):
                 # The next starter's failure may push the good news off the screen.
-                news = f"You have solved {exercise.id}. "
+                news = f"You have solved {exercise.id}.\n"
                 exercise = self._move_on()
                 continue
-            print(f"\n{news}Save {shown(self._learner.workbook.path(exercise))} to check it. "
-                  "Ctrl-C stops.")
+            say(f"\n{news}Save {shown(self._learner.workbook.path(exercise))} to check it. "
+                "Ctrl-C stops.")
             exercise, news = self._wait_for_a_save(), ""
             print(CLEAR_SCREEN if sys.stdout.isatty() else "\n", end="")
 
@@ -74,7 +75,7 @@ class Watcher:
                 print()
                 return True
         self._seen[exercise] = None
-        print(f"The answer to {exercise.id} has gone. For the starter: make exercise-{exercise.id}")
+        say(f"The answer to {exercise.id} has gone. For the starter: make exercise-{exercise.id}")
         return False
 
     def _wait_for_a_save(self) -> Exercise:

@@ -47,12 +47,12 @@ class Workbook:
         """Where the verdict on this very answer is kept, as the check and the toolchain are now."""
         return VerdictStore(self.folder / ".progress").record(exercise, answer)
 
-    def reveal_hint(self, exercise: Exercise) -> list[str]:
-        """The hints shown so far, and one more if there is one."""
+    def reveal_hint(self, exercise: Exercise, total: int) -> int:
+        """How many hints to show: those shown so far, and one more if there is one."""
         name = f"{exercise.id}.hints"
-        hints = exercise.hints()[:len(self._read_note(name).splitlines()) + 1]
-        self._write_note(name, "\n".join("shown" for _ in hints))
-        return hints
+        count = min(len(self._read_note(name).splitlines()) + 1, total)
+        self._write_note(name, "\n".join(["shown"] * count))
+        return count
 
     def _tell_editors(self) -> None:
         """clangd looks for the project's flags only in the folders above the file that is open."""

@@ -47,7 +47,7 @@ class WatchTest(ScratchTest):
         self.assertFalse(self.watch(self.save("wrong"), *IDLE, self.save("right")))
         self.assertEqual(self.checker.sources, ["starter", "wrong", "right", "starter"])
         self.assertEqual(self.checker.checked[-1], "00b")
-        self.assertRegex(self.printed().splitlines()[-1], "solved 00a. Save .*00b.hpp")
+        self.assertRegex(self.printed(), "solved 00a.\nSave .*00b.hpp.*\n$")
 
     def test_a_new_file_may_be_renamed_over_the_answer(self) -> None:
         draft = self.scratch / "draft"
