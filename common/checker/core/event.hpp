@@ -73,6 +73,14 @@ enum class Action {
   print,
 };
 
+// What an atomic operation did that taking turns cannot explain, and that C++ allows.
+enum class Weakness {
+  none,
+  stale,      // it read `older`, though the other thread had written `newer`
+  overtaken,  // its write counts as made before the other thread's write of `newer`, which stays
+  spurious,   // a compare_exchange_weak found the value that it expected, and failed
+};
+
 struct Event {
   Action action;
   const Thread* thread;
@@ -81,6 +89,9 @@ struct Event {
   const Object* mutex;  // the one that a wait gives up
   std::int64_t amount;  // a duration, a number of threads, a value, or where a print begins
   std::int64_t size;    // of that value or print, in bytes
+  Weakness weakness;
+  std::int64_t older;  // these two have the size and the encoding of the value
+  std::int64_t newer;
   Name name;
   bool marked;  // this is where it went wrong
   Stack stack;

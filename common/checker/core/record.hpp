@@ -16,6 +16,7 @@ constexpr int max_threads = 10'000;
 constexpr int max_threads_alive = 2'000;
 constexpr int max_objects = 200'000;
 constexpr int max_shared_words = 4'096;
+constexpr int max_novelties = 16'384;
 constexpr int steps_traced = 2'000;
 constexpr std::uint32_t accesses_traced = 100'000;
 constexpr int events_kept = 4 * steps_traced;
@@ -55,6 +56,7 @@ struct Thread {
   Wait wait;
   const void* target;
   Time deadline;
+  Time timeout;  // how far off that was when it began to wait
   bool woke_spuriously;
   std::int64_t priority;
   Stack stack;  // where it last stopped
@@ -107,8 +109,9 @@ enum class Finding {
   exit,
   unmodelled,
   endless,
-  stuck,   // the parent saw no more steps, and ended the child
-  nested,  // the scenario called explore()
+  too_long,  // the run may well end, but not within the limits
+  stuck,     // the parent saw no more steps, and ended the child
+  nested,    // the scenario called explore()
 };
 
 // The earlier of the two steps of a race or a lifetime error. A first run learns which it is, so
@@ -131,12 +134,14 @@ struct Job {
   bool data_races = true;
   bool detached_may_outlive = false;
   bool reuses_thread_ids = false;
+  bool may_spin = true;
   int max_steps = 0;
   int max_threads = detail::max_threads;
   int max_cpu_milliseconds = 0;
 
   const std::uint64_t* seeds = nullptr;
   int schedules = 0;
+  std::uint64_t max_work = UINT64_MAX;  // no further schedule begins after this much
   bool shows_output = false;
   const struct Record* first_run = nullptr;  // set to trace that failure again, which is slow
 };
@@ -151,6 +156,10 @@ struct Schedule {
   int idle_yields;  // yields since a thread last blocked
   int spins;        // steps in a row that only looked at memory
   int spurious_wakeups;
+  int spin_steps;    // of all steps, those that only looked at memory or yielded
+  int weak_choices;  // stale reads and their kin
+  int holdups;       // how often the clock has moved past a slow thread
+  Time held_up_for;  // and how far in all
   int alternatives;  // the delays that were on offer since the last that was taken
   int creations_until_failure;
   int creation_error;  // what that failure returns
@@ -165,12 +174,21 @@ struct Schedule {
   bool drew_seed;    // the scenario is another one under each seed
   bool left_traces;  // it changed memory that outlives it, so the next needs a new process
   bool scenario_returned;
+  bool used_own_atomics;  // and not only the library's
   Thread* running;
+};
+
+// A delay that a schedule had on offer, and that was the first of its kind there.
+struct Novelty {
+  int schedule;  // its place in the job
+  int alternative;
 };
 
 struct Record : Schedule {
   Job job;
-  int passed;  // how many of the job's schedules have passed
+  int passed;               // how many of the job's schedules have passed
+  std::uint64_t work;       // of those
+  bool used_std_semaphore;  // in any of them
   bool child_is_done;
   Finding finding;
   char message[2000];
@@ -178,6 +196,8 @@ struct Record : Schedule {
   Event culprit_event;  // a copy, in case the ring has lost it
 
   int alternatives_of[schedules_per_child];
+  int novelty_count;
+  Novelty novelties[max_novelties];
   Thread* alive[max_threads_alive];
   Address shared_words[max_shared_words];  // the variables that are worth a line in the story
   Event events[events_kept];               // a ring

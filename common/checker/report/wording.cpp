@@ -128,9 +128,9 @@ std::string fill(std::string_view pattern, const Story& story, const Line& line)
 }  // namespace
 
 const char* finding_word(Finding finding) {
-  constexpr const char* words[] = {"none",       "check",    "deadlock",  "leak",      "misuse",
-                                   "race",       "lifetime", "exception", "crash",     "exit",
-                                   "unmodelled", "endless",  "stuck",     "unmodelled"};
+  constexpr const char* words[] = {"none",       "check",    "deadlock",  "leak",  "misuse",
+                                   "race",       "lifetime", "exception", "crash", "exit",
+                                   "unmodelled", "endless",  "too_long",  "stuck", "unmodelled"};
   static_assert(std::size(words) == static_cast<int>(Finding::nested) + 1);
   return words[static_cast<int>(finding)];
 }
