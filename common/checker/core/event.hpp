@@ -92,6 +92,7 @@ struct Event {
   Weakness weakness;
   std::int64_t older;  // these two have the size and the encoding of the value
   std::int64_t newer;
+  std::int64_t found;  // the value that an update replaced
   Name name;
   bool marked;  // this is where it went wrong
   Stack stack;

@@ -17,6 +17,9 @@ namespace {
 Event* last_write = nullptr;
 Address last_written = 0;
 
+Event* last_access = nullptr;
+std::uint32_t last_access_number = 0;
+
 off_t printed = 0;  // in a traced run, the standard output is a file that the parent reads
 
 Event& add(Action action) {
@@ -42,6 +45,8 @@ Event& add_access(Action action, Address address, std::size_t size, const Object
   event.name = name_of(address);
   capture(event.stack);
   fetch_value(event, address);
+  last_access = &event;
+  last_access_number = record->accesses;
   if (action == Action::write) {
     last_write = &event;
     last_written = address;
@@ -104,6 +109,14 @@ void note_fault(Action action, Address address, std::size_t size, const Object* 
     event.size = 0;
   last_write = nullptr;
 }
+
+Event* noted_access() {
+  return is_traced() && last_access_number == record->accesses ? last_access : nullptr;
+}
+
+void note_call() {}
+
+void note_return(Address /*high*/) { catch_up(); }
 
 void catch_up() {
   if (!is_traced()) return;

@@ -32,6 +32,13 @@ void note_access(Action action, Address address, std::size_t size, const Object*
 void note_culprit(Action action, Address address, std::size_t size, const Object* object);
 void note_fault(Action action, Address address, std::size_t size, const Object* object);
 
+// The event of the access that has just been checked, or null if that is no part of the story.
+Event* noted_access();
+
+// The running thread has entered its newest frame, or is about to leave it.
+void note_call();
+void note_return(Address high);  // where that frame's variables end
+
 // Records what the thread has done unseen: what it printed, and the value of its last write.
 void catch_up();
 

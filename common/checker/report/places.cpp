@@ -100,6 +100,7 @@ Place place_of(const Stack& stack, const SourceLines& frames) {
       if (contains(line, "common/testing/promises.")) place.in_promises = true;
       if (!is_tested_code(line)) continue;
       if (!is_building_block(line)) {
+        place.by_test = contains(line, "/check.cpp:");
         return make_place(line, block, place);
       }
       // All their waits end up in Deadline::wait, so the line that called it says more.

@@ -12,7 +12,8 @@ namespace pools::testing::detail {
 struct Place {
   std::string file;  // empty without addr2line or debug information
   int line = 0;
-  std::string inside;  // "channel.hpp:80"
+  std::string inside;    // "channel.hpp:80"
+  bool by_test = false;  // the test's own code takes the step, whoever has called that
   bool in_gate = false;
   bool in_promises = false;  // in what the exercises' checks share
 };
