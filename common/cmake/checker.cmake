@@ -2,7 +2,7 @@
 
 set(checker_dir "${POOLS_ROOT}/common/checker")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${checker_dir}/flags.txt")
-foreach(use IN ITEMS compile compile-if-known link compile-checker link-checker)
+foreach(use IN ITEMS compile compile-cxx compile-if-known link compile-checker link-checker)
   file(STRINGS "${checker_dir}/flags.txt" line REGEX "^${use}: ")
   string(REPLACE "${use}: " "" line "${line}")
   separate_arguments(${use}_flags UNIX_COMMAND "${line}")
@@ -42,7 +42,8 @@ endif()
 add_library(under_checker INTERFACE)
 target_link_libraries(under_checker INTERFACE pool_lessons::pools checker ${link_flags})
 target_include_directories(under_checker SYSTEM INTERFACE "${doctest_include}")
-target_compile_options(under_checker INTERFACE -UNDEBUG -fno-sanitize=all ${compile_flags})
+target_compile_options(under_checker INTERFACE -UNDEBUG -fno-sanitize=all ${compile_flags}
+  ${compile-cxx_flags})
 if(POOLS_SANITIZE MATCHES "undefined")  # In this form UBSan needs no runtime of its own.
   target_compile_options(under_checker INTERFACE
     -fsanitize=undefined -fsanitize-undefined-trap-on-error)

@@ -70,6 +70,7 @@ void move_clock_to(Time time) {
 }
 
 void count_step(Step kind) {
+  if (record->last_step != 0 && record->steps >= record->last_step) end_passed_program();
   __atomic_store_n(&record->steps, record->steps + 1, __ATOMIC_RELAXED);  // the parent watches it
   if (kind == Step::atomic || kind == Step::spin) {
     ++record->atomic_steps;

@@ -41,6 +41,7 @@ enum class Action {
   fence,
   free,
   end_frame,
+  end_block,
   lock,
   lock_shared,
   find_locked,

@@ -58,6 +58,7 @@ struct Thread {
   Time deadline;
   Time timeout;  // how far off that was when it began to wait
   bool woke_spuriously;
+  bool wants_to_read;  // the lock that it waits for
   std::int64_t priority;
   Stack stack;  // where it last stopped
 
@@ -83,6 +84,8 @@ struct Object {
   const Thread* owner;
   int depth;                   // how often the owner has locked it
   int readers;                 // how many threads share it
+  int writers_first;           // how many wait to write, if new readers have to wait for them
+  const Object* mutex;         // the one that a condition variable's waiters have given up
   int count;                   // a semaphore's permits, or the size of a barrier
   int arrived;                 // at a barrier, in this round
   std::uint32_t destroyed_at;  // the number of that access, or 0
@@ -93,7 +96,8 @@ struct Object {
 inline bool waits_for_a_free_lock(const Thread& thread) {
   if (thread.wait != Wait::lock) return false;
   const auto& lock = *static_cast<const Object*>(thread.target);
-  return lock.owner == nullptr && lock.readers == 0;
+  return lock.owner == nullptr && lock.readers == 0 &&
+         !(thread.wants_to_read && lock.writers_first > 0);
 }
 
 enum class Finding {
@@ -152,6 +156,7 @@ struct Schedule {
   Time now;
   int steps;
   int atomic_steps;  // of these
+  int last_step;     // that the other threads may take once a program has ended, or 0 until then
   int switches;
   int idle_yields;  // yields since a thread last blocked
   int spins;        // steps in a row that only looked at memory
@@ -173,6 +178,7 @@ struct Schedule {
   bool finds_races;
   bool drew_seed;    // the scenario is another one under each seed
   bool left_traces;  // it changed memory that outlives it, so the next needs a new process
+  bool is_exiting;   // a program has called exit(), or its main() has returned
   bool scenario_returned;
   bool used_own_atomics;  // and not only the library's
   Thread* running;

@@ -14,7 +14,7 @@ void end_frame(Frames& frames, Address high) {
   const Frame& frame = frames.back();
   const Region variables = {frame.low, high};
   if (is_traced()) {
-    catch_up();
+    note_return(high);
     const Culprit& culprit = record->job.first_run->culprit;
     if (variables.contains(culprit.address) && frame.birth <= culprit.frame_birth) {
       note_culprit(Action::end_frame, culprit.address, 0, nullptr);
@@ -48,6 +48,7 @@ void enter_frame(Address low, Address frame_pointer, Address code) {
   if (frames.size() == 1) frames.back().low = *static_cast<Address*>(pointer_to(frame_pointer));
 #endif
   frames.push_back({low, frame_pointer, code, clock_of(*self).of(self->id), false});
+  if (is_traced()) note_call();
 }
 
 void leave_frame(Address frame_pointer) {

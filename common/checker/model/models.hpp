@@ -19,15 +19,18 @@ constexpr Time only_try = INT64_MIN;  // a deadline that means "do not wait"
 // threads.cpp
 void run_schedule(std::uint64_t seed);  // returns only if the schedule passes
 int start_thread(pthread_t* handle, bool detached, void* (*function)(void*), void* argument);
-int join_thread(pthread_t handle, void** result);
+int join_thread(pthread_t handle, void** result, Time deadline = never);
 int detach_thread(pthread_t handle);
+pthread_t real_handle(pthread_t handle);  // the C library's, for an id that the tested code holds
 void check_that_no_thread_is_left();
 
 // locks.cpp
 int lock(pthread_mutex_t* mutex, Time deadline);
 int lock(pthread_rwlock_t* mutex, Time deadline, Action as);
+int lock(pthread_spinlock_t* mutex, Time deadline);
 int unlock(pthread_mutex_t* mutex);
 int unlock(pthread_rwlock_t* mutex);
+int unlock(pthread_spinlock_t* mutex);
 const Object& unlock_to_wait(pthread_mutex_t* mutex);
 void lock_after_wait(pthread_mutex_t* mutex, Action as);
 

@@ -8,6 +8,7 @@
 
 #include "common/checker/core/trace.hpp"
 #include "common/checker/memory/access.hpp"
+#include "common/checker/memory/own.hpp"
 #include "common/checker/report/names.hpp"
 
 namespace pools::testing::detail {
@@ -23,7 +24,10 @@ constexpr std::uint32_t tag_magic = 0x5c4ed01e;
 // The model is checked for races as if it were these bytes of the object.
 constexpr std::size_t checked_bytes = 2;
 
+OwnMap<Address, Tag>& tags_of_spin_locks = *new OwnMap<Address, Tag>;  // which are too small
+
 void* tag_of(Primitive primitive) {
+  if (primitive.size < sizeof(Tag)) return &tags_of_spin_locks[primitive.address];
   return pointer_to(primitive.address + primitive.size - sizeof(Tag));
 }
 
@@ -78,6 +82,9 @@ int destroy(Primitive primitive) {
   if (model.owner != nullptr) {
     fail(Finding::misuse, "Misuse: %s destroys a mutex that %s still holds.", self->name,
          model.owner->name);
+  }
+  if (model.readers > 0) {
+    fail(Finding::misuse, "Misuse: %s destroys a mutex that is still locked to read.", self->name);
   }
   model.destroyed_at = record->accesses;
   return 0;

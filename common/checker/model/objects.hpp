@@ -2,6 +2,7 @@
 
 // Finds the model of a mutex, a condition variable or the like from its memory.
 
+#include <pthread.h>
 #include <semaphore.h>
 
 #include <cstddef>
@@ -12,6 +13,7 @@ namespace pools::testing::detail {
 
 inline const char* kind_of(const pthread_mutex_t* /*object*/) { return "mutex"; }
 inline const char* kind_of(const pthread_rwlock_t* /*object*/) { return "mutex"; }
+inline const char* kind_of(const pthread_spinlock_t* /*object*/) { return "mutex"; }
 inline const char* kind_of(const pthread_cond_t* /*object*/) { return "condition"; }
 inline const char* kind_of(const sem_t* /*object*/) { return "semaphore"; }
 inline const char* kind_of(const pthread_barrier_t* /*object*/) { return "barrier"; }
@@ -19,6 +21,11 @@ inline const char* kind_of(const pthread_barrier_t* /*object*/) { return "barrie
 struct Primitive {
   template <typename T>
   Primitive(T* object) : address(address_of(object)), size(sizeof(T)), kind(kind_of(object)) {}
+
+  // Its last bytes say whether it prefers writers, and must be left alone.
+  Primitive(pthread_rwlock_t* mutex) : Primitive(static_cast<const pthread_rwlock_t*>(mutex)) {
+    size = offsetof(pthread_rwlock_t, __data.__flags);
+  }
 
   Address address;
   std::size_t size;

@@ -124,8 +124,11 @@ void take_over_an_id(Thread& thread) {
   }
 }
 
-void await_finish(const Thread& thread) {
-  while (thread.wait != Wait::finished) block(Wait::join, &thread);
+bool await_finish(const Thread& thread, Time deadline = never) {
+  while (thread.wait != Wait::finished && record->now < deadline) {
+    block(Wait::join, &thread, deadline);
+  }
+  return thread.wait == Wait::finished;
 }
 
 void* scenario_main(void* /*unused*/) {
@@ -162,7 +165,7 @@ void run_schedule(std::uint64_t seed) {
 int start_thread(pthread_t* handle, bool detached, void* (*function)(void*), void* argument) {
   if (record->creations_until_failure > 0 && --record->creations_until_failure == 0) {
     note(Action::fail_to_start);
-    return EAGAIN;
+    return record->creation_error;
   }
   Thread& thread = add_thread(function, argument);
   thread.detached = detached;
@@ -176,12 +179,17 @@ int start_thread(pthread_t* handle, bool detached, void* (*function)(void*), voi
   return 0;
 }
 
-int join_thread(pthread_t handle, void** result) {
+int join_thread(pthread_t handle, void** result, Time deadline) {
+  if (deadline != never) step();
   Thread* thread = find_thread(handle);
   if (thread == self) return EDEADLK;
   if (thread != nullptr && thread->wait != Wait::finished) {
+    if (deadline == only_try) {
+      step(Step::yield);  // the caller may be asking in a loop
+      return EBUSY;
+    }
     note(Action::begin_join, nullptr, thread);
-    await_finish(*thread);
+    if (!await_finish(*thread, deadline)) return ETIMEDOUT;
   }
   if (thread == nullptr || thread->reaped || thread->detached) {
     fail(Finding::misuse, "Misuse: %s joins a thread that is already joined or detached.",

@@ -25,6 +25,7 @@ constexpr Phrase phrases[] = {
     {"fence", "passes a fence"},
     {"free", "frees [the memory of %o|memory]"},
     {"end_frame", "returns, which ends the life of [%o|its variables]"},
+    {"end_block", "has left a block, which ends the life of [%o|its variables]"},
     {"lock", "locks %o"},
     {"lock_shared", "locks %o to read"},
     {"find_locked", "finds %o held by [%t|readers]"},
