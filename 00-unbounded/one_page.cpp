@@ -2,57 +2,85 @@
 //   c++ -std=c++20 -O2 -pthread one_page.cpp && ./a.out [items] [workers]
 
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
+#include <functional>
 #include <iostream>
 #include <list>
 #include <string>
 #include <thread>
 #include <vector>
 
-// The job: put a prefix in front of one item.
-std::string job(std::size_t i) { return "hello: " + std::to_string(i + 1); }
+// The job is slow, as in the post. Make it slower, and see the threads pile up.
+constexpr auto job_time = std::chrono::milliseconds(10);
+std::string job(std::size_t i) {
+  std::this_thread::sleep_for(job_time);
+  return "hello: " + std::to_string(i + 1);
+}
+std::thread start_thread(const std::function<void()>& body);  // The end of the page counts these.
+void watch_the_pile(std::size_t item, std::size_t threads);
 
-// We count a Thread as alive from its start until its destructor has joined it. The main thread,
-// which does both, is not counted. This is our own count: depth 2, main.cpp, asks the kernel.
-std::size_t alive = 0, peak = 0;
-struct Thread {
-  explicit Thread(const auto& body) try : thread(body) {
-    if (++alive > peak) peak = alive;
-  } catch (const std::exception& error) {
-    std::cerr << "The system could not start thread " << alive + 1 << ": " << error.what() << ".\n";
-    std::_Exit(3);
-  }
-  ~Thread() {
-    thread.join();
-    --alive;
-  }
+struct JobThread {
   std::thread thread;
-};
-
-// Not in the post. A thread costs far more than a goroutine, so this protects your machine.
-constexpr std::size_t ceiling = 1'000;
-
-// A thread that runs one task, and says when it is done.
-struct TaskThread {
-  explicit TaskThread(const auto& task)
-      : thread([this, task] {
-          task();
-          done = true;
-        }) {}
   std::atomic<bool> done = false;
-  Thread thread;
 };
+
+// Joins the threads that are done, and takes them off the list.
+void join_finished(std::list<JobThread>& threads) {
+  for (auto each = threads.begin(); each != threads.end();) {
+    if (each->done) {
+      each->thread.join();
+      each = threads.erase(each);
+    } else {
+      ++each;
+    }
+  }
+}
 
 void run_all(std::vector<std::string>& results, std::size_t /* workers: this lesson has none */) {
-  std::list<TaskThread> threads;
+  std::list<JobThread> threads;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    // (1) Join the threads that are done. Until then, each one keeps its stack.
-    threads.remove_if([](const TaskThread& thread) { return thread.done.load(); });
-    if (threads.size() == ceiling) threads.pop_front();  // (2) Too many: wait for the oldest.
-    // (3) Go's `go job(i)`. Each job writes only its own slot, so it needs no lock.
-    threads.emplace_back([&results, i] { results[i] = job(i); });
+    join_finished(threads);  // (1) A thread that has ended keeps its stack until it is joined.
+    JobThread& next = threads.emplace_back();
+    next.thread = start_thread([&results, &next, i] {  // (2) A new thread for every item.
+      results[i] = job(i);  // Each job writes only its own slot, so it needs no lock.
+      next.done = true;
+    });
+    watch_the_pile(i + 1, threads.size());
   }
-}  // (4) Go's `wg.Wait()`: destroying the list joins the threads that are left.
+  for (JobThread& each : threads) each.thread.join();  // (3) Wait for the rest.
+}
+
+// Prints the number of threads at items 1, 10, 100 and so on. A thread costs far more than a
+// goroutine, so it also stops the program before the pile can harm your machine.
+void watch_the_pile(std::size_t item, std::size_t threads) {
+  static std::size_t next_to_print = 1;
+  if (item == next_to_print) {
+    std::cout << "threads alive at item " << item << ": " << threads << std::endl;
+    next_to_print *= 10;
+  }
+  if (threads == 4'000) {
+    std::cerr << "Stopped at item " << item << " with " << threads << " threads alive.\n";
+    std::_Exit(3);
+  }
+}
+
+// The rest is the same in every lesson: the count of threads, the arguments and the two checks.
+std::atomic<std::size_t> alive = 0;
+std::size_t peak = 0;  // Only the main thread starts threads, so this needs no lock.
+
+std::thread start_thread(const std::function<void()>& body) {
+  if (const std::size_t now = ++alive; now > peak) peak = now;
+  try {
+    return std::thread([body] {
+      body();
+      --alive;
+    });
+  } catch (const std::exception& error) {
+    std::cerr << "The system could not start a thread: " << error.what() << ".\n";
+    std::_Exit(3);  // End at once, without waiting for the other threads.
+  }
+}
 
 bool parse(const std::string& text, std::size_t& number) {
   number = std::strtoul(text.c_str(), nullptr, 10);
@@ -68,11 +96,15 @@ int main(int argc, char** argv) {
   }
   std::vector<std::string> results(items);
   run_all(results, workers);
-  const std::size_t limit = ceiling;
+
   std::size_t right = 0;
-  for (std::size_t i = 0; i < items; ++i) right += results[i] == "hello: " + std::to_string(i + 1);
-  const auto verdict = [](bool passed) { return passed ? "ok    " : "FAIL  "; };
-  std::cout << verdict(right == items) << "right results: " << right << " of " << items << '\n'
-            << verdict(peak <= limit) << "peak threads: " << peak << ", limit " << limit << '\n';
+  for (std::size_t i = 0; i < items; ++i) {
+    if (results[i] == "hello: " + std::to_string(i + 1)) ++right;
+  }
+  const std::size_t limit = items;  // Nothing but the input limits the threads.
+  std::cout << (right == items ? "ok    " : "FAIL  ") << "right results: " << right << " of "
+            << items << '\n';
+  std::cout << (peak <= limit ? "ok    " : "FAIL  ") << "peak threads: " << peak << ", limit "
+            << limit << " (counts only those from start_thread)\n";
   return right == items && peak <= limit ? 0 : 1;
 }

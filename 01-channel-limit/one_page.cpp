@@ -1,9 +1,11 @@
 // Lesson 01 on one page: a fixed number of workers take items from a bounded channel.
 //   c++ -std=c++20 -O2 -pthread one_page.cpp && ./a.out [items] [workers]
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdlib>
 #include <deque>
+#include <functional>
 #include <iostream>
 #include <mutex>
 #include <optional>
@@ -11,25 +13,8 @@
 #include <thread>
 #include <vector>
 
-// The job: put a prefix in front of one item.
 std::string job(std::size_t i) { return "hello: " + std::to_string(i + 1); }
-
-// We count a Thread as alive from its start until its destructor has joined it. The main thread,
-// which does both, is not counted. This is our own count: depth 2, main.cpp, asks the kernel.
-std::size_t alive = 0, peak = 0;
-struct Thread {
-  explicit Thread(const auto& body) try : thread(body) {
-    if (++alive > peak) peak = alive;
-  } catch (const std::exception& error) {
-    std::cerr << "The system could not start thread " << alive + 1 << ": " << error.what() << ".\n";
-    std::_Exit(3);
-  }
-  ~Thread() {
-    thread.join();
-    --alive;
-  }
-  std::thread thread;
-};
+std::thread start_thread(const std::function<void()>& body);  // The end of the page counts these.
 
 // Go's buffered channel: a queue of fixed capacity that threads can wait on.
 template <typename T>
@@ -70,15 +55,35 @@ class Channel {
 
 void run_all(std::vector<std::string>& results, std::size_t workers) {
   Channel<std::size_t> jobs(workers);
-  std::deque<Thread> consumers;
-  for (std::size_t n = 0; n < workers; ++n) {
-    consumers.emplace_back([&] {  // Each job writes only its own slot, so it needs no lock.
-      while (const auto i = jobs.receive()) results[*i] = job(*i);
+  std::vector<std::thread> threads(workers);
+  for (std::thread& thread : threads) {
+    thread = start_thread([&] {
+      while (const std::optional<std::size_t> i = jobs.receive()) {
+        results[*i] = job(*i);  // Each job writes only its own slot, so it needs no lock.
+      }
     });
   }
   for (std::size_t i = 0; i < results.size(); ++i) jobs.send(i);
   jobs.close();
-}  // (4) Destroying the consumers joins them.
+  for (std::thread& thread : threads) thread.join();
+}
+
+// The rest is the same in every lesson: the count of threads, the arguments and the two checks.
+std::atomic<std::size_t> alive = 0;
+std::size_t peak = 0;  // Only the main thread starts threads, so this needs no lock.
+
+std::thread start_thread(const std::function<void()>& body) {
+  if (const std::size_t now = ++alive; now > peak) peak = now;
+  try {
+    return std::thread([body] {
+      body();
+      --alive;
+    });
+  } catch (const std::exception& error) {
+    std::cerr << "The system could not start a thread: " << error.what() << ".\n";
+    std::_Exit(3);  // End at once, without waiting for the other threads.
+  }
+}
 
 bool parse(const std::string& text, std::size_t& number) {
   number = std::strtoul(text.c_str(), nullptr, 10);
@@ -94,11 +99,15 @@ int main(int argc, char** argv) {
   }
   std::vector<std::string> results(items);
   run_all(results, workers);
-  const std::size_t limit = workers;
+
   std::size_t right = 0;
-  for (std::size_t i = 0; i < items; ++i) right += results[i] == "hello: " + std::to_string(i + 1);
-  const auto verdict = [](bool passed) { return passed ? "ok    " : "FAIL  "; };
-  std::cout << verdict(right == items) << "right results: " << right << " of " << items << '\n'
-            << verdict(peak <= limit) << "peak threads: " << peak << ", limit " << limit << '\n';
+  for (std::size_t i = 0; i < items; ++i) {
+    if (results[i] == "hello: " + std::to_string(i + 1)) ++right;
+  }
+  const std::size_t limit = workers;
+  std::cout << (right == items ? "ok    " : "FAIL  ") << "right results: " << right << " of "
+            << items << '\n';
+  std::cout << (peak <= limit ? "ok    " : "FAIL  ") << "peak threads: " << peak << ", limit "
+            << limit << " (counts only those from start_thread)\n";
   return right == items && peak <= limit ? 0 : 1;
 }

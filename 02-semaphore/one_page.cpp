@@ -4,6 +4,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstdlib>
+#include <functional>
 #include <iostream>
 #include <list>
 #include <mutex>
@@ -11,25 +12,8 @@
 #include <thread>
 #include <vector>
 
-// The job: put a prefix in front of one item.
 std::string job(std::size_t i) { return "hello: " + std::to_string(i + 1); }
-
-// We count a Thread as alive from its start until its destructor has joined it. The main thread,
-// which does both, is not counted. This is our own count: depth 2, main.cpp, asks the kernel.
-std::size_t alive = 0, peak = 0;
-struct Thread {
-  explicit Thread(const auto& body) try : thread(body) {
-    if (++alive > peak) peak = alive;
-  } catch (const std::exception& error) {
-    std::cerr << "The system could not start thread " << alive + 1 << ": " << error.what() << ".\n";
-    std::_Exit(3);
-  }
-  ~Thread() {
-    thread.join();
-    --alive;
-  }
-  std::thread thread;
-};
+std::thread start_thread(const std::function<void()>& body);  // The end of the page counts these.
 
 // Lends out a fixed number of permits.
 class Semaphore {
@@ -54,28 +38,55 @@ class Semaphore {
   std::condition_variable released_;
 };
 
-// A thread that runs one task, says that it is done, and gives its permit back.
-struct TaskThread {
-  TaskThread(Semaphore& semaphore, const auto& task)
-      : thread([this, &semaphore, task] {
-          task();
-          done = true;  // (3) This comes first, so that whoever gets the permit will join us.
-          semaphore.release();
-        }) {}
+struct JobThread {
+  std::thread thread;
   std::atomic<bool> done = false;
-  Thread thread;
 };
+
+// Joins the threads that are done, and takes them off the list.
+void join_finished(std::list<JobThread>& threads) {
+  for (auto each = threads.begin(); each != threads.end();) {
+    if (each->done) {
+      each->thread.join();
+      each = threads.erase(each);
+    } else {
+      ++each;
+    }
+  }
+}
 
 void run_all(std::vector<std::string>& results, std::size_t workers) {
   Semaphore semaphore(workers);
-  std::list<TaskThread> threads;
+  std::list<JobThread> threads;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    semaphore.acquire();  // (1) The loop stops here while all the permits are in use.
-    // (2) Join the threads that are done, and only then start another.
-    threads.remove_if([](const TaskThread& thread) { return thread.done.load(); });
-    threads.emplace_back(semaphore, [&results, i] { results[i] = job(i); });
+    semaphore.acquire();     // (1) The loop stops here while all the permits are in use.
+    join_finished(threads);  // (2) Join the threads that are done, and only then start another.
+    JobThread& next = threads.emplace_back();
+    next.thread = start_thread([&results, &semaphore, &next, i] {
+      results[i] = job(i);
+      next.done = true;  // (3) This comes first, so that whoever gets the permit will join us.
+      semaphore.release();
+    });
   }
-}  // (4) Destroying the list joins the threads that are left.
+  for (JobThread& each : threads) each.thread.join();
+}
+
+// The rest is the same in every lesson: the count of threads, the arguments and the two checks.
+std::atomic<std::size_t> alive = 0;
+std::size_t peak = 0;  // Only the main thread starts threads, so this needs no lock.
+
+std::thread start_thread(const std::function<void()>& body) {
+  if (const std::size_t now = ++alive; now > peak) peak = now;
+  try {
+    return std::thread([body] {
+      body();
+      --alive;
+    });
+  } catch (const std::exception& error) {
+    std::cerr << "The system could not start a thread: " << error.what() << ".\n";
+    std::_Exit(3);  // End at once, without waiting for the other threads.
+  }
+}
 
 bool parse(const std::string& text, std::size_t& number) {
   number = std::strtoul(text.c_str(), nullptr, 10);
@@ -91,11 +102,15 @@ int main(int argc, char** argv) {
   }
   std::vector<std::string> results(items);
   run_all(results, workers);
-  const std::size_t limit = workers;
+
   std::size_t right = 0;
-  for (std::size_t i = 0; i < items; ++i) right += results[i] == "hello: " + std::to_string(i + 1);
-  const auto verdict = [](bool passed) { return passed ? "ok    " : "FAIL  "; };
-  std::cout << verdict(right == items) << "right results: " << right << " of " << items << '\n'
-            << verdict(peak <= limit) << "peak threads: " << peak << ", limit " << limit << '\n';
+  for (std::size_t i = 0; i < items; ++i) {
+    if (results[i] == "hello: " + std::to_string(i + 1)) ++right;
+  }
+  const std::size_t limit = workers;
+  std::cout << (right == items ? "ok    " : "FAIL  ") << "right results: " << right << " of "
+            << items << '\n';
+  std::cout << (peak <= limit ? "ok    " : "FAIL  ") << "peak threads: " << peak << ", limit "
+            << limit << " (counts only those from start_thread)\n";
   return right == items && peak <= limit ? 0 : 1;
 }

@@ -1,6 +1,7 @@
 // Lesson 03 on one page: keep the threads, and hand each of them one task after another.
 //   c++ -std=c++20 -O2 -pthread one_page.cpp && ./a.out [items] [workers]
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdlib>
 #include <deque>
@@ -11,53 +12,44 @@
 #include <thread>
 #include <vector>
 
-// The job: put a prefix in front of one item.
 std::string job(std::size_t i) { return "hello: " + std::to_string(i + 1); }
+std::thread start_thread(const std::function<void()>& body);  // The end of the page counts these.
 
-// We count a Thread as alive from its start until its destructor has joined it. The main thread,
-// which does both, is not counted. This is our own count: depth 2, main.cpp, asks the kernel.
-std::size_t alive = 0, peak = 0;
-struct Thread {
-  explicit Thread(const auto& body) try : thread(body) {
-    if (++alive > peak) peak = alive;
-  } catch (const std::exception& error) {
-    std::cerr << "The system could not start thread " << alive + 1 << ": " << error.what() << ".\n";
-    std::_Exit(3);
-  }
-  ~Thread() {
-    thread.join();
-    --alive;
-  }
+struct Worker {
   std::thread thread;
+  std::function<void()> task;  // empty while the worker is idle
+  std::condition_variable wake;
 };
 
 class Pool {
  public:
   explicit Pool(std::size_t capacity) : capacity_(capacity) {}
 
-  ~Pool() {
-    std::lock_guard lock(mutex_);
-    closed_ = true;
-    for (Worker& worker : workers_) worker.wake.notify_one();
-  }
-
   void submit(std::function<void()> task) {
     std::unique_lock lock(mutex_);
     // (1) Wait for an idle worker, or for room to start one.
     worker_free_.wait(lock, [&] { return !idle_.empty() || workers_.size() < capacity_; });
-    if (idle_.empty()) idle_.push_back(&workers_.emplace_back(*this));  // (2) Start one.
-    idle_.back()->task = std::move(task);                               // (3) Hand it the task.
-    idle_.back()->wake.notify_one();
+    if (idle_.empty()) start_worker();  // (2) Start one only if none is idle.
+    Worker* worker = idle_.back();
     idle_.pop_back();
+    worker->task = std::move(task);  // (3) Hand it the task.
+    worker->wake.notify_one();
+  }
+
+  ~Pool() {
+    std::unique_lock lock(mutex_);
+    closed_ = true;
+    for (Worker& worker : workers_) worker.wake.notify_one();
+    lock.unlock();
+    for (Worker& worker : workers_) worker.thread.join();
   }
 
  private:
-  struct Worker {
-    explicit Worker(Pool& pool) : thread([this, &pool] { pool.work(*this); }) {}
-    std::function<void()> task;  // empty while the worker is idle
-    std::condition_variable wake;
-    Thread thread;
-  };
+  void start_worker() {
+    Worker& worker = workers_.emplace_back();
+    worker.thread = start_thread([this, &worker] { work(worker); });
+    idle_.push_back(&worker);
+  }
 
   void work(Worker& me) {
     std::unique_lock lock(mutex_);
@@ -74,17 +66,36 @@ class Pool {
   }
 
   const std::size_t capacity_;
-  std::mutex mutex_;  // guards everything below
+  std::mutex mutex_;            // guards everything below
+  std::deque<Worker> workers_;  // A deque does not move its elements as it grows.
   std::vector<Worker*> idle_;
   bool closed_ = false;
   std::condition_variable worker_free_;
-  std::deque<Worker> workers_;  // last, so that they are joined before the rest is destroyed
 };
 
 void run_all(std::vector<std::string>& results, std::size_t workers) {
   Pool pool(workers);
-  for (std::size_t i = 0; i < results.size(); ++i) pool.submit([&, i] { results[i] = job(i); });
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    pool.submit([&results, i] { results[i] = job(i); });
+  }
 }  // Destroying the pool waits for the last tasks.
+
+// The rest is the same in every lesson: the count of threads, the arguments and the two checks.
+std::atomic<std::size_t> alive = 0;
+std::size_t peak = 0;  // Only the main thread starts threads, so this needs no lock.
+
+std::thread start_thread(const std::function<void()>& body) {
+  if (const std::size_t now = ++alive; now > peak) peak = now;
+  try {
+    return std::thread([body] {
+      body();
+      --alive;
+    });
+  } catch (const std::exception& error) {
+    std::cerr << "The system could not start a thread: " << error.what() << ".\n";
+    std::_Exit(3);  // End at once, without waiting for the other threads.
+  }
+}
 
 bool parse(const std::string& text, std::size_t& number) {
   number = std::strtoul(text.c_str(), nullptr, 10);
@@ -100,11 +111,15 @@ int main(int argc, char** argv) {
   }
   std::vector<std::string> results(items);
   run_all(results, workers);
-  const std::size_t limit = workers;
+
   std::size_t right = 0;
-  for (std::size_t i = 0; i < items; ++i) right += results[i] == "hello: " + std::to_string(i + 1);
-  const auto verdict = [](bool passed) { return passed ? "ok    " : "FAIL  "; };
-  std::cout << verdict(right == items) << "right results: " << right << " of " << items << '\n'
-            << verdict(peak <= limit) << "peak threads: " << peak << ", limit " << limit << '\n';
+  for (std::size_t i = 0; i < items; ++i) {
+    if (results[i] == "hello: " + std::to_string(i + 1)) ++right;
+  }
+  const std::size_t limit = workers;
+  std::cout << (right == items ? "ok    " : "FAIL  ") << "right results: " << right << " of "
+            << items << '\n';
+  std::cout << (peak <= limit ? "ok    " : "FAIL  ") << "peak threads: " << peak << ", limit "
+            << limit << " (counts only those from start_thread)\n";
   return right == items && peak <= limit ? 0 : 1;
 }

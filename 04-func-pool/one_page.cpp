@@ -1,6 +1,7 @@
 // Lesson 04 on one page: give the pool its function once, and queue only the arguments.
 //   c++ -std=c++20 -O2 -pthread one_page.cpp && ./a.out [items] [workers]
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdlib>
 #include <deque>
@@ -11,25 +12,8 @@
 #include <thread>
 #include <vector>
 
-// The job: put a prefix in front of one item.
 std::string job(std::size_t i) { return "hello: " + std::to_string(i + 1); }
-
-// We count a Thread as alive from its start until its destructor has joined it. The main thread,
-// which does both, is not counted. This is our own count: depth 2, main.cpp, asks the kernel.
-std::size_t alive = 0, peak = 0;
-struct Thread {
-  explicit Thread(const auto& body) try : thread(body) {
-    if (++alive > peak) peak = alive;
-  } catch (const std::exception& error) {
-    std::cerr << "The system could not start thread " << alive + 1 << ": " << error.what() << ".\n";
-    std::_Exit(3);
-  }
-  ~Thread() {
-    thread.join();
-    --alive;
-  }
-  std::thread thread;
-};
+std::thread start_thread(const std::function<void()>& body);  // The end of the page counts these.
 
 template <typename Arg>
 class FuncPool {
@@ -37,21 +21,24 @@ class FuncPool {
   FuncPool(std::size_t capacity, std::function<void(Arg)> function)
       : capacity_(capacity), function_(std::move(function)) {}
 
-  ~FuncPool() {
-    std::lock_guard lock(mutex_);
-    closed_ = true;
-    not_empty_.notify_all();
-  }
-
   void invoke(Arg arg) {
     std::unique_lock lock(mutex_);
     not_full_.wait(lock, [&] { return queue_.size() < 1'024; });  // (1) Wait for room.
     queue_.push_back(std::move(arg));
     not_empty_.notify_one();
+    ++unfinished_;
     // (2) Start a worker only if there are more unfinished jobs than workers.
-    if (++unfinished_ > workers_.size() && workers_.size() < capacity_) {
-      workers_.emplace_back([this] { work(); });
+    if (unfinished_ > workers_.size() && workers_.size() < capacity_) {
+      workers_.push_back(start_thread([this] { work(); }));
     }
+  }
+
+  ~FuncPool() {
+    std::unique_lock lock(mutex_);
+    closed_ = true;
+    not_empty_.notify_all();
+    lock.unlock();
+    for (std::thread& worker : workers_) worker.join();
   }
 
  private:
@@ -73,17 +60,34 @@ class FuncPool {
   const std::size_t capacity_;
   const std::function<void(Arg)> function_;
   std::mutex mutex_;  // guards everything below
+  std::vector<std::thread> workers_;
   std::deque<Arg> queue_;
   std::size_t unfinished_ = 0;  // queued or running
   bool closed_ = false;
   std::condition_variable not_full_, not_empty_;
-  std::deque<Thread> workers_;  // last, so that they are joined before the rest is destroyed
 };
 
 void run_all(std::vector<std::string>& results, std::size_t workers) {
   FuncPool<std::size_t> pool(workers, [&](std::size_t i) { results[i] = job(i); });
   for (std::size_t i = 0; i < results.size(); ++i) pool.invoke(i);
 }  // Destroying the pool waits until every argument has been used.
+
+// The rest is the same in every lesson: the count of threads, the arguments and the two checks.
+std::atomic<std::size_t> alive = 0;
+std::size_t peak = 0;  // Only the main thread starts threads, so this needs no lock.
+
+std::thread start_thread(const std::function<void()>& body) {
+  if (const std::size_t now = ++alive; now > peak) peak = now;
+  try {
+    return std::thread([body] {
+      body();
+      --alive;
+    });
+  } catch (const std::exception& error) {
+    std::cerr << "The system could not start a thread: " << error.what() << ".\n";
+    std::_Exit(3);  // End at once, without waiting for the other threads.
+  }
+}
 
 bool parse(const std::string& text, std::size_t& number) {
   number = std::strtoul(text.c_str(), nullptr, 10);
@@ -99,11 +103,15 @@ int main(int argc, char** argv) {
   }
   std::vector<std::string> results(items);
   run_all(results, workers);
-  const std::size_t limit = workers;
+
   std::size_t right = 0;
-  for (std::size_t i = 0; i < items; ++i) right += results[i] == "hello: " + std::to_string(i + 1);
-  const auto verdict = [](bool passed) { return passed ? "ok    " : "FAIL  "; };
-  std::cout << verdict(right == items) << "right results: " << right << " of " << items << '\n'
-            << verdict(peak <= limit) << "peak threads: " << peak << ", limit " << limit << '\n';
+  for (std::size_t i = 0; i < items; ++i) {
+    if (results[i] == "hello: " + std::to_string(i + 1)) ++right;
+  }
+  const std::size_t limit = workers;
+  std::cout << (right == items ? "ok    " : "FAIL  ") << "right results: " << right << " of "
+            << items << '\n';
+  std::cout << (peak <= limit ? "ok    " : "FAIL  ") << "peak threads: " << peak << ", limit "
+            << limit << " (counts only those from start_thread)\n";
   return right == items && peak <= limit ? 0 : 1;
 }

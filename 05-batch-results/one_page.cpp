@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <cstdlib>
 #include <deque>
+#include <functional>
 #include <iostream>
 #include <mutex>
 #include <optional>
@@ -12,26 +13,15 @@
 #include <thread>
 #include <vector>
 
-// The job: put a prefix in front of one item.
 std::string job(std::size_t i) { return "hello: " + std::to_string(i + 1); }
+std::thread start_thread(const std::function<void()>& body);  // The end of the page counts these.
 
-// We count a Thread as alive from its start until its destructor has joined it. The main thread,
-// which does both, is not counted. This is our own count: depth 2, main.cpp, asks the kernel.
-std::size_t alive = 0, peak = 0;
-struct Thread {
-  explicit Thread(const auto& body) try : thread(body) {
-    if (++alive > peak) peak = alive;
-  } catch (const std::exception& error) {
-    std::cerr << "The system could not start thread " << alive + 1 << ": " << error.what() << ".\n";
-    std::_Exit(3);
-  }
-  ~Thread() {
-    thread.join();
-    --alive;
-  }
-  std::thread thread;
+struct Result {
+  std::size_t index;
+  std::string text;
 };
 
+// Lesson 01's channel. The new idea is in run_all, below it.
 template <typename T>
 class Channel {
  public:
@@ -70,20 +60,40 @@ class Channel {
 
 void run_all(std::vector<std::string>& results, std::size_t workers) {
   Channel<std::size_t> queued(workers);
-  Channel<std::pair<std::size_t, std::string>> finished(workers);  // an index, and its result
+  Channel<Result> finished(workers);
   std::atomic<std::size_t> working = workers;
-  std::deque<Thread> pool;
-  for (std::size_t n = 0; n < workers; ++n) {
-    pool.emplace_back([&] {
+  std::vector<std::thread> threads(workers);
+  for (std::thread& thread : threads) {
+    thread = start_thread([&] {
       while (const auto i = queued.receive()) finished.send({*i, job(*i)});  // (1) Run, and report.
       if (--working == 0) finished.close();  // (2) The last worker to leave ends the stream.
     });
   }
-  const Thread producer([&] {  // (3) Queue the batch, then say that it is complete.
+  threads.push_back(start_thread([&] {  // (3) The producer queues the batch, and then closes it.
     for (std::size_t i = 0; i < results.size(); ++i) queued.send(i);
     queued.close();
-  });
-  while (const auto result = finished.receive()) results[result->first] = result->second;  // (4)
+  }));
+  while (const auto result = finished.receive()) {  // (4) Read the results as they come.
+    results[result->index] = result->text;
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
+// The rest is the same in every lesson: the count of threads, the arguments and the two checks.
+std::atomic<std::size_t> alive = 0;
+std::size_t peak = 0;  // Only the main thread starts threads, so this needs no lock.
+
+std::thread start_thread(const std::function<void()>& body) {
+  if (const std::size_t now = ++alive; now > peak) peak = now;
+  try {
+    return std::thread([body] {
+      body();
+      --alive;
+    });
+  } catch (const std::exception& error) {
+    std::cerr << "The system could not start a thread: " << error.what() << ".\n";
+    std::_Exit(3);  // End at once, without waiting for the other threads.
+  }
 }
 
 bool parse(const std::string& text, std::size_t& number) {
@@ -100,11 +110,15 @@ int main(int argc, char** argv) {
   }
   std::vector<std::string> results(items);
   run_all(results, workers);
-  const std::size_t limit = workers + 1;  // The producer is a thread too.
+
   std::size_t right = 0;
-  for (std::size_t i = 0; i < items; ++i) right += results[i] == "hello: " + std::to_string(i + 1);
-  const auto verdict = [](bool passed) { return passed ? "ok    " : "FAIL  "; };
-  std::cout << verdict(right == items) << "right results: " << right << " of " << items << '\n'
-            << verdict(peak <= limit) << "peak threads: " << peak << ", limit " << limit << '\n';
+  for (std::size_t i = 0; i < items; ++i) {
+    if (results[i] == "hello: " + std::to_string(i + 1)) ++right;
+  }
+  const std::size_t limit = workers + 1;  // The producer is a thread too.
+  std::cout << (right == items ? "ok    " : "FAIL  ") << "right results: " << right << " of "
+            << items << '\n';
+  std::cout << (peak <= limit ? "ok    " : "FAIL  ") << "peak threads: " << peak << ", limit "
+            << limit << " (counts only those from start_thread)\n";
   return right == items && peak <= limit ? 0 : 1;
 }

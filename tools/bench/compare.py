@@ -1,17 +1,20 @@
-"""`make compare`: every variant side by side, on the bare job and on a job that sleeps."""
+"""`make compare`: every variant and Go page, on the bare job and on a job that sleeps."""
 
 from __future__ import annotations
 
 import argparse
+import subprocess
 import sys
 from pathlib import Path
 
+from tools.bench.go_pages import build_go_design, go_pages, has_go
 from tools.bench.programs import Design, Programs, Report
 from tools.bench.tables import log_bar, show_progress, table, time_text
 
 JOBS = {
-    "The bare job: 50,000 items, 2 workers": ["--items=50k", "--workers=2", "--work=0"],
-    "A job that sleeps 2 ms: 2,000 items, 8 workers": ["--items=2k", "--workers=8", "--work=2ms"],
+    "The bare job: 50,000 items, 2 workers": ["--items=50000", "--workers=2", "--work=0"],
+    "A job that sleeps 2 ms: 2,000 items, 8 workers":
+        ["--items=2000", "--workers=8", "--work=2ms"],
 }
 WRONG_ON_PURPOSE = ("racy-append", "no-wait")
 
@@ -22,10 +25,10 @@ def verdict(design: Design, report: Report) -> str:
     return "ok" if report.exit_code == 0 else "FAIL"
 
 
-def compare(programs: Programs, title: str, flags: list[str]) -> bool:
+def compare(programs: Programs, designs: list[Design], title: str, flags: list[str]) -> bool:
     """Prints one job's half of the table, fastest first. Returns whether every verdict is good."""
     results = []
-    for design in programs.lesson_designs():
+    for design in designs:
         show_progress(f"running {design.label}")
         results.append((design, programs.run(design, flags, checked=False)))
     show_progress("")
@@ -51,12 +54,28 @@ def compare(programs: Programs, title: str, flags: list[str]) -> bool:
     return all(row[-1] != "FAIL" for row in rows)
 
 
+def go_designs(build_dir: Path) -> list[Design]:
+    """A page that does not build is left out: its reader may be in the middle of a change."""
+    designs = []
+    for page in go_pages():
+        show_progress(f"building {page.parent.name}/{page.name}")
+        try:
+            designs.append(build_go_design(page, build_dir))
+        except subprocess.CalledProcessError:
+            print(f"{page.parent.name}/{page.name} does not build, so it has no row.\n")
+    return designs
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build-dir", type=Path, default=Path("build"))
     programs = Programs(parser.parse_args().build_dir)
-    passed = [compare(programs, title, flags) for title, flags in JOBS.items()]
+    in_go = go_designs(programs.build_dir) if has_go() else []
+    designs = programs.lesson_designs() + in_go
+    passed = [compare(programs, designs, title, flags) for title, flags in JOBS.items()]
     print(" and ".join(WRONG_ON_PURPOSE), "are wrong on purpose: 'racy' lost results, 'lucky' not.")
+    print("In Go's rows, 'peak threads' counts goroutines, and 'threads used' all of Go's threads."
+          if in_go else "With Go 1.25 or later on PATH, each lesson's one_page.go gets a row too.")
     print("Each figure is one short run. `make bench` repeats its runs and gives the spread.")
     return 0 if all(passed) else 1
 
