@@ -22,7 +22,7 @@ CTEST = ctest --output-on-failure --no-tests=error --no-label-summary \
 .NOTPARALLEL:
 .PHONY: help build run-all test test-schedules test-sanitizers soak lint format clean
 .PHONY: compare bench figures install package test-package test-one-pages test-docs
-.PHONY: test-platforms
+.PHONY: test-go test-platforms
 
 help:
 	@awk -F': ' '/^## / { printf "make %-34s %s\n", substr($$1, 4), \
@@ -81,7 +81,7 @@ soak:
 	@$(BUILD_TESTS) tests-all
 	@sh tools/checks/soak.sh "$(BUILD_DIR)"
 
-## compare: every variant side by side
+## compare: every variant side by side, and the Go pages if Go is installed
 compare: build
 	@$(PYTHON) -m tools.bench.compare --build-dir="$(BUILD_DIR)"
 
@@ -109,6 +109,10 @@ test-package:
 ## test-one-pages: build each one_page.cpp alone, run it, and break it
 test-one-pages:
 	@$(PYTHON) -m unittest tools.checks.tests.test_one_pages
+
+## test-go: the same for each one_page.go, with the race detector, gofmt and go vet
+test-go:
+	@$(PYTHON) -m unittest tools.checks.tests.test_go_pages
 
 ## test-platforms [ARGS=windows]: other compilers and systems; it installs nothing
 test-platforms:
