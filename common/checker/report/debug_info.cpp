@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string>
 #include <unordered_map>
 
 namespace pools::testing::detail {
@@ -47,6 +48,11 @@ Bytes take_string(Bytes& bytes) {
   return text;
 }
 
+Bytes from(Bytes bytes, std::uint64_t offset) {
+  take(bytes, offset);
+  return bytes;
+}
+
 Bytes map_program() {
   const int file = open("/proc/self/exe", O_RDONLY);
   const auto size = static_cast<std::size_t>(lseek(file, 0, SEEK_END));
@@ -85,6 +91,25 @@ std::unordered_map<std::uint64_t, Shape> read_shapes(Bytes bytes) {
     while (take_leb(bytes) + take_leb(bytes) != 0) continue;
   }
   return shapes;
+}
+
+// The source files of a unit, from the header of its table of lines. They count from 1.
+std::vector<Author> read_authors(Bytes table) {
+  take(table, 4);  // the length
+  const std::uint64_t version = take_number(table, 2);
+  take(table, version == 4 ? 9 : 8);       // the header's length, and how the lines are packed
+  take(table, take_number(table, 1) - 1);  // the lengths of the opcodes
+  std::vector<Bytes> folders = {"."};
+  while (!folders.emplace_back(take_string(table)).empty()) continue;
+  std::vector<Author> authors = {Author::unknown};
+  for (Bytes file = take_string(table); version <= 4 && !file.empty(); file = take_string(table)) {
+    const Bytes folder = folders[std::min(take_leb(table), folders.size() - 1)];
+    authors.push_back(
+        author_of(file[0] == '/' ? file : std::string(folder).append("/").append(file)));
+    take_leb(table);  // its time
+    take_leb(table);  // its size
+  }
+  return authors;
 }
 
 struct Attribute {
@@ -134,7 +159,9 @@ struct Links {
   std::uint64_t own = 0;
   std::uint64_t type = 0;
   std::uint64_t origin = 0;
-  std::size_t first_child = 0;  // these two are places in the list
+  std::uint64_t file = 0;  // its number in the unit
+  std::size_t parent = 0;  // these three are places in the list
+  std::size_t first_child = 0;
   std::size_t next = 0;
 };
 
@@ -146,21 +173,22 @@ void set(Entry& entry, Links& links, std::uint64_t attribute, const Attribute& v
     case 0x02: read_location(entry, value.bytes); break;                  // location
     case 0x03: entry.name = value.bytes; break;                           // name
     case 0x0b: case 0x12: case 0x37: entry.size = value.number; break;    // byte_size, high_pc, count
+    case 0x0d: entry.is_bit_field = true; break;                          // bit_size
     case 0x11: entry.address = loaded(value.number); break;               // low_pc
+    case 0x1c: entry.offset = static_cast<std::int64_t>(value.number); break;  // const_value
     case 0x2f: entry.size = value.number + 1; break;                      // upper_bound
     case 0x31: case 0x47: links.origin = unit + value.number; break;      // abstract_origin, specification
+    case 0x34: case 0x8b: entry.is_generated |= value.number != 0; break; // artificial, defaulted
     case 0x38: entry.offset = static_cast<std::int64_t>(value.number); break;  // data_member_location
+    case 0x3a: links.file = value.number; break;                          // decl_file
     case 0x3c: entry.is_declaration = true; break;                        // declaration
     case 0x3e: entry.encoding = value.number; break;                      // encoding
     case 0x40: entry.frame_is_at_caller = value.bytes == "\x9c"; break;   // frame_base: the CFA
     case 0x49: links.type = unit + value.number; break;                   // type
+    case 0x4c: entry.is_declaration |= entry.tag == Tag::base_class; break;  // virtuality
     default: break;
   }
   // clang-format on
-}
-
-bool is_library(Bytes name_space) {
-  return name_space == "std" || name_space == "doctest" || name_space.starts_with("__");
 }
 
 struct Reader {
@@ -174,6 +202,7 @@ struct Reader {
       std::size_t last_child;
     };
     std::vector<Parent> parents;
+    std::vector<Author> authors;
     while (!unit.empty()) {
       const auto own = static_cast<std::uint64_t>(unit.data() - info.data());
       const auto shape = shapes.find(take_leb(unit));
@@ -187,12 +216,15 @@ struct Reader {
       links.push_back({.own = own});
       Bytes list = shape->second.attributes;
       for (std::uint64_t name = take_leb(list); name != 0; name = take_leb(list)) {
-        set(entry, links.back(), name, take_value(unit, take_leb(list), strings), start);
+        const Attribute value = take_value(unit, take_leb(list), strings);
+        set(entry, links.back(), name, value, start);
+        if (name == 0x10) authors = read_authors(from(lines, value.number));  // stmt_list
+        if (name == 0x55) entry.ranges = from(ranges, value.number);
       }
-      entry.in_library = entry.tag == Tag::name_space && is_library(entry.name);
+      if (links.back().file < authors.size()) entry.author = authors[links.back().file];
       if (!parents.empty()) {
         Parent& parent = parents.back();
-        entry.in_library = entry.in_library || entries[parent.place].in_library;
+        links.back().parent = parent.place;
         (parent.last_child == 0 ? links[parent.place].first_child : links[parent.last_child].next) =
             place;
         parent.last_child = place;
@@ -219,15 +251,27 @@ struct Reader {
       for (const Entry* origin = entry.origin; origin != nullptr; origin = origin->origin) {
         if (entry.name.empty()) entry.name = origin->name;
         if (entry.type == nullptr) entry.type = origin->type;
-        entry.in_library = entry.in_library || origin->in_library;
+        entry.is_generated = entry.is_generated || origin->is_generated;
       }
+      entry.author = author_of_entry(entry);
+      entry.in_library = entry.author == Author::library;
     }
+  }
+
+  // What the compiler makes, such as a lambda's function, may have no file of its own.
+  Author author_of_entry(const Entry& entry) const {
+    if (entry.author != Author::unknown || entry.tag == Tag::unit) return entry.author;
+    if (entry.origin != nullptr) return author_of_entry(*entry.origin);
+    const Entry& parent = entries[links.data()[&entry - entries.data()].parent];
+    return &parent < &entry ? author_of_entry(parent) : Author::unknown;
   }
 
   Bytes program = map_program();
   Bytes info = section(program, ".debug_info");
   Bytes abbreviations = section(program, ".debug_abbrev");
   Bytes strings = section(program, ".debug_str");
+  Bytes lines = section(program, ".debug_line");
+  Bytes ranges = section(program, ".debug_ranges");
   std::vector<Entry> entries;
   std::vector<Links> links;
 };
@@ -246,6 +290,30 @@ const std::vector<Entry>& debug_info() {
     known = new std::vector<Entry>(std::move(reader.entries));
   }
   return *known;
+}
+
+const Entry* without_aliases(const Entry* type) {
+  while (type != nullptr && (type->tag == Tag::alias || type->tag == Tag::const_type ||
+                             type->tag == Tag::volatile_type || type->tag == Tag::restrict_type ||
+                             type->tag == Tag::atomic_type)) {
+    type = type->type;
+  }
+  return type;
+}
+
+bool is_pointer(const Entry& type) {
+  return type.tag == Tag::pointer || type.tag == Tag::reference ||
+         type.tag == Tag::rvalue_reference;
+}
+
+std::uint64_t size_of(const Entry* type) {
+  type = without_aliases(type);
+  if (type == nullptr) return 0;
+  if (is_pointer(*type)) return sizeof(void*);
+  if (type->tag != Tag::array) return type->size;
+  std::uint64_t size = size_of(type->type);
+  for (const Entry* it = type->first_child; it != nullptr; it = it->next) size *= it->size;
+  return size;
 }
 
 }  // namespace pools::testing::detail

@@ -22,7 +22,8 @@ struct Value {
   const Entry* type = nullptr;
   Address address = 0;
   std::string name;
-  bool is_opaque = false;  // it is inside the library's object of that name
+  bool is_opaque = false;   // it is inside the library's object of that name
+  bool is_blurred = false;  // it is a bit-field, or inside a union
 };
 
 struct Known {
@@ -31,29 +32,6 @@ struct Known {
   std::map<Address, Name> heap_names;  // the heap uses no address twice
 };
 Known* known = nullptr;
-
-const Entry* without_aliases(const Entry* type) {
-  while (type != nullptr && (type->tag == Tag::alias || type->tag == Tag::const_type ||
-                             type->tag == Tag::volatile_type)) {
-    type = type->type;
-  }
-  return type;
-}
-
-bool is_pointer(const Entry& type) {
-  return type.tag == Tag::pointer || type.tag == Tag::reference ||
-         type.tag == Tag::rvalue_reference;
-}
-
-std::uint64_t size_of(const Entry* aliased) {
-  const Entry* type = without_aliases(aliased);
-  if (type == nullptr) return 0;
-  if (is_pointer(*type)) return sizeof(void*);
-  if (type->tag != Tag::array) return type->size;
-  std::uint64_t size = size_of(type->type);
-  for (const Entry* it = type->first_child; it != nullptr; it = it->next) size *= it->size;
-  return size;
-}
 
 bool contains(const Value& value, Address address) {
   return address - value.address < size_of(value.type);
@@ -67,7 +45,8 @@ bool is_thin_wrapper(const Entry& type) {
 
 Value member_of(const Value& whole, const Entry& type, const Entry& member) {
   Value part = {member.type, whole.address + static_cast<Address>(member.offset), whole.name,
-                whole.is_opaque || (type.in_library && !is_thin_wrapper(type))};
+                whole.is_opaque || (type.in_library && !is_thin_wrapper(type)),
+                whole.is_blurred || member.is_bit_field || type.tag == Tag::union_type};
   if (!type.in_library && !member.name.empty() && member.name != "this" &&
       member.name != "__this") {
     // g++ calls the members of a lambda __x, where the lambda says x.
@@ -85,7 +64,7 @@ Value element_at(Address address, const Value& array, const Entry* element) {
   const std::uint64_t index = (address - array.address) / size_of(element);
   return {element, array.address + index * size_of(element),
           array.is_opaque ? array.name : array.name + "[" + std::to_string(index) + "]",
-          array.is_opaque};
+          array.is_opaque, array.is_blurred};
 }
 
 // The smallest part of `value` that holds the address.
@@ -252,6 +231,17 @@ void load_names() {
       known->globals.push_back({entry.type, entry.address, std::string(entry.name)});
     }
   }
+}
+
+const Entry* scalar_at(Address address) {
+  const Thread& caller = *self;
+  const Unscheduled own_allocations;
+  const Value value = find(address, caller, false);
+  const Entry* type = without_aliases(value.type);
+  if (type == nullptr || value.address != address || value.is_blurred) return nullptr;
+  return is_pointer(*type) || type->tag == Tag::base_type || type->tag == Tag::enumeration
+             ? type
+             : nullptr;
 }
 
 Name name_of(Address address) {
