@@ -7,8 +7,9 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from tools.bench.go_pages import ROOT, build_go_design, go_pages, has_go
+from tools.bench.go_pages import build_go_design, go_pages, has_go
 from tools.bench.programs import Programs
+from tools.checks import docs
 from tools.checks.tests.test_one_pages import changed
 
 SOURCES = {page.parent.name[:2]: page.read_text(encoding="utf-8") for page in go_pages()}
@@ -54,13 +55,24 @@ class GoPages(unittest.TestCase):
         self.assertEqual((done.returncode, done.stderr), (int("FAIL" in (first, second)), ""), done)
         self.assertRegex(done.stdout, rf"\A{first} +right results: {results}\n{second} +peak ")
 
+    def assert_clean(self, *files):
+        for tool in ("gofmt", "-d"), ("go", "vet"):
+            done = run(*tool, *files)
+            self.assertEqual((done.returncode, done.stdout + done.stderr), (0, ""), files)
+
     def test_every_lesson_has_one_and_gofmt_and_vet_find_nothing(self):
         self.assertEqual(len(SOURCES), 7)
-        done = run("gofmt", "-d", *go_pages(), ROOT / "tools/bench/measure.go")
-        self.assertEqual((done.returncode, done.stdout + done.stderr), (0, ""))
         for page in go_pages():
-            done = run("go", "vet", page)
-            self.assertEqual(done.returncode, 0, done.stderr)
+            self.assert_clean(page)
+
+    def test_the_go_samples_in_the_docs_are_clean_too(self):
+        samples = {code for page in docs.pages()
+                   for info, code in docs.FENCE.findall(page.read_text(encoding="utf-8"))
+                   if info == "go"}
+        self.assertTrue(samples)
+        for code in samples:
+            (self.folder / "sample.go").write_text(code, encoding="utf-8")
+            self.assert_clean(self.folder / "sample.go")
 
     def test_results_are_right_for_few_items_and_for_many_workers(self):
         for program in self.programs.values():
@@ -101,8 +113,7 @@ class GoPages(unittest.TestCase):
 
     def measure(self, page):
         design = build_go_design(page, self.folder)
-        done = run("go", "vet", "one_page.go", "measure.go", folder=design.folder)
-        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assert_clean(*design.folder.glob("*.go"))
         flags = "--items=40", "--workers=2", "--work=1ms"
         return Programs(self.folder).run(design, flags, checked=False)
 
