@@ -10,13 +10,13 @@ from tools.classroom.judge.cpus import usable_cpus
 from tools.classroom.judge.toolchain import Toolchain
 
 from . import PLAY, puzzles
-from .browser import Browser
+from .chromium import Chromium
 
 PICTURE = ROOT / "docs" / "figures" / "be-the-scheduler.png"
 
 
 def take_picture() -> None:
-    browser = Browser()
+    browser = Chromium()
     try:
         browser.resize(1280, 756)
         browser.open(f"{(PLAY / 'index.html').as_uri()}#stolen-item")
