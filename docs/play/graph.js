@@ -1,6 +1,6 @@
 // A puzzle's graph of states: its ways to a broken promise, and its picture.
 "use strict";
-/* exported wayToBreak, countOrders, drawMap */
+/* exported wayToBreak, movesTooFar, decidingMove, countOrders, drawMap */
 
 /**
  * States are listed so that every move leads to a later one. tools/pages/puzzles.py writes them.
@@ -32,6 +32,29 @@ function wayToBreak(graph, from) {
     }
   }
   return null;
+}
+
+/**
+ * How many moves to take back before the promise can be broken again.
+ * @param {Graph} graph
+ * @param {Move[]} taken
+ */
+function movesTooFar(graph, taken) {
+  return taken.filter(([to]) => !wayToBreak(graph, to)).length;
+}
+
+/**
+ * The index of the move after which every order breaks the promise, or -1 if there is none.
+ * @param {Graph} graph
+ * @param {Move[]} taken
+ */
+function decidingMove({ states }, taken) {
+  const isLost = states.map((state) => Boolean(state.failure));
+  for (let index = states.length - 1; index >= 0; --index) {
+    const { moves } = states[index];
+    if (moves.length) isLost[index] = moves.every(([to]) => isLost[to]);
+  }
+  return isLost[0] ? -1 : taken.findIndex(([to]) => isLost[to]);
 }
 
 /** @param {Graph} graph */

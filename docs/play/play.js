@@ -1,36 +1,38 @@
-// The puzzles. The address names one, as in index.html#late-add, #late-add/mended or #late-add/zh.
+// Plays one puzzle. The address names it, as in index.html#late-add, #late-add/mended or #late-add/zh.
 "use strict";
-/* global PUZZLES, Language, say, make, part, prose, button, fill, recall, remember, onKeys */
-/* global startPage, stateAfter, showScene, wayToBreak, countOrders, drawMap */
+/* global PUZZLES, Language, say, make, part, prose, button, fill, remember, onKeys, startPage */
+/* global stateAfter, describe, showScene, wayToBreak, movesTooFar, decidingMove, countOrders, drawMap */
+/* global markWon, isWon, drawNavigation, lessonLink, mendedLink, whatIsNext */
 
 /**
- * @typedef {object} Puzzle
- * @property {string} id
- * @property {string} lesson
- * @property {string} command
- * @property {string[]} threads
- * @property {Record<Language, Record<string, string>>} text
- * @property {Graph} broken
- * @property {Graph} mended
+ * What the player has done with one form of a puzzle.
+ * @typedef {object} Attempt
+ * @property {Move[]} taken
+ * @property {boolean} hinted
+ * @property {boolean} helped "Show me" was pressed since the start, so a win is not the player's own
  */
 
 (function () {
   const MILLISECONDS_A_MOVE = 1100;
+  const COACHED = "lost-update";
+  /** @type {Map<Graph, Attempt>} */
+  const attempts = new Map(PUZZLES.flatMap((some) => [some.broken, some.mended])
+    .map((form) => [form, { taken: [], hinted: false, helped: false }]));
   let puzzle = PUZZLES[0];
   let graph = puzzle.broken;
-  /** @type {Move[]} */
-  let taken = [];
-  let hinted = false;
-  let helped = false; // "Show me" made the last move
   let timer = 0; // not 0 while "Show me" plays
 
+  const attempt = () => /** @type {Attempt} */ (attempts.get(graph));
+  const taken = () => attempt().taken;
   const isMended = () => graph === puzzle.mended;
-  const stateIndex = () => (taken.length ? taken[taken.length - 1][0] : 0);
+  const stateIndex = () => (taken().length ? taken()[taken().length - 1][0] : 0);
   const now = () => graph.states[stateIndex()];
-  const isOver = () => !now().moves.length || (isMended() && helped);
-  const isWon = (/** @type {Puzzle} */ some) => Boolean(recall(`won ${some.id}`));
+  const isOver = () => !now().moves.length || (isMended() && attempt().helped);
   const text = (/** @type {string} */ key) => puzzle.text[Language.now][key];
   const firstStep = (/** @type {Move} */ move) => stepsAt([move[1]])[0];
+  const stepsOf = (/** @type {Move[]} */ moves) =>
+    stepsAt([...graph.opening, ...moves.flatMap((move) => move.slice(1))]);
+  const paragraph = (/** @type {string} */ words) => make("p", ...prose(words));
 
   /**
    * @param {number[]} indexes
@@ -49,53 +51,44 @@
    */
   function play(moves, byShowMe = false) {
     clearTimeout(timer);
-    taken = moves;
-    helped = byShowMe;
+    attempt().taken = moves;
+    attempt().helped = byShowMe || (attempt().helped && moves.length > 0 && !isMended());
     const way = byShowMe ? wayToBreak(graph, stateIndex()) : null;
-    timer = way && way.length ? setTimeout(() => play([...taken, way[0]], true), MILLISECONDS_A_MOVE) : 0;
-    if (now().failure && !helped) remember(`won ${puzzle.id}`, "yes");
+    timer = way && way.length ? setTimeout(() => play([...moves, way[0]], true), MILLISECONDS_A_MOVE) : 0;
+    if (now().failure && !attempt().helped) markWon(puzzle);
     redraw();
-    const mover = taken.length ? firstStep(taken[taken.length - 1]).thread : -1;
-    const place = stepsAt(now().places).find((place) => place.thread === mover);
-    const next = isOver() ? part("outcome") : place && part(`line-${place.line}`);
-    if (next) next.scrollIntoView({ block: "nearest" });
+    placeFocus();
   }
 
   function showMe() {
-    if (timer) play(taken);
-    else play(isMended() || (!isOver() && wayToBreak(graph, stateIndex())) ? taken : [], true);
+    if (timer) play(taken());
+    else play(isMended() || (!isOver() && wayToBreak(graph, stateIndex())) ? taken() : [], true);
   }
 
-  /**
-   * @param {string} id
-   * @param {string} hash
-   * @param {...(Node | string)} label
-   */
-  function link(id, hash, ...label) {
-    return Object.assign(make("a", ...label), { id, href: `#${hash}` });
+  /** An ending takes the focus. Otherwise it stays, or if its element has gone, goes to a thread that can run. */
+  function placeFocus() {
+    const focused = /** @type {HTMLElement} */ (document.activeElement);
+    const isLost = !focused.offsetParent;
+    const target = isOver() ? part("outcome") : isLost ? document.querySelector(".step[aria-disabled=false]") : focused;
+    if (!(target instanceof HTMLElement)) return;
+    target.focus({ preventScroll: true });
+    part("stage").scrollIntoView({ block: "end" }); // If the window is too small, the brief gives way to the code.
+    target.scrollIntoView({ block: "nearest" });
   }
 
-  function drawNavigation() {
-    part("puzzles").setAttribute("aria-label", say("puzzles"));
-    fill("puzzles", ...PUZZLES.map((some, index) => {
-      const item = link(`to-${some.id}`, some.id, `${index + 1}`, isWon(some) ? make("span.tick", "✓") : "");
-      item.title = some.text[Language.now].title + (isWon(some) ? ` (${say("solved")})` : "");
-      item.setAttribute("aria-label", `${index + 1}. ${item.title}`);
-      item.setAttribute("aria-current", `${some === puzzle}`);
-      return item;
-    }));
-    const tabs = [link("broken", puzzle.id, say("broken")), link("mended", `${puzzle.id}/mended`, say("mended"))];
-    tabs[Number(isMended())].setAttribute("aria-current", "true");
-    fill("files", ...tabs);
+  function howFarBack() {
+    const count = movesTooFar(graph, taken());
+    return count ? say(count === 1 ? "undoOnce" : "undoMore", { count }) : "";
   }
 
-  /** The hint, or in the first puzzle what to press next. */
+  /** The hint, or the way on from a puzzle that is won, or in the first puzzle what to press next. */
   function advice() {
-    if (isMended() || isOver()) return "";
-    const coached = puzzle === PUZZLES[0];
-    if ((hinted || coached) && !wayToBreak(graph, stateIndex())) return say("tooLate");
-    if (hinted) return text("hint");
-    return coached ? say(["coachFirst", "coachSecond"][taken.length] || "coachRest") : "";
+    const { hinted } = attempt();
+    if (isMended() || isOver()) return [];
+    if (!hinted && isWon(puzzle)) return taken().length ? [] : [say("wonBefore"), " ", ...whatIsNext(puzzle, "onward")];
+    if (!hinted && puzzle.id !== COACHED) return [];
+    if (howFarBack()) return [`${say("tooLate")} ${howFarBack()}`];
+    return prose(hinted ? text("hint") : say(["coachFirst", "coachSecond"][taken().length] || "coachRest"));
   }
 
   /** @param {number} thread */
@@ -106,61 +99,76 @@
       const label = move && moves.length > 1 ?
         say("stepAndWake", { other: puzzle.threads[firstStep(move).other] }) : say("step");
       const control = button(`step-${thread}${index ? `-${index}` : ""}`, label,
-        move && (() => play([...taken, move])));
+        move && (() => {
+          control.focus({ preventScroll: true }); // Also when a number key has pressed it.
+          play([...taken(), move]);
+        }));
       control.classList.add("step");
       control.setAttribute("aria-label", `${puzzle.threads[thread]}: ${label}`);
       return control;
     });
   }
 
-  /** @param {Step | undefined} failed where an assert failed */
-  function outcome(failed) {
-    const paragraph = (/** @type {string} */ words) => make("p", ...prose(words));
-    const orders = countOrders(graph);
-    const counts = { all: orders.all.toLocaleString("en"), bad: orders.bad.toLocaleString("en") };
-    const map = (/** @type {string} */ caption) =>
-      make("figure", drawMap(graph, taken), make("figcaption", make("b", caption), " ", say("map")));
+  /**
+   * @param {Step[]} steps
+   * @param {Step | undefined} failed where an assert failed
+   */
+  function outcome(steps, failed) {
+    const verdict = (/** @type {string} */ key, /** @type {HTMLElement[]} */ ...more) =>
+      make("div", Object.assign(make("h2", say(key)), { id: "verdict" }),
+        make("p", make("b", "“", ...prose(text("promise")), "”")), ...more);
     if (isMended()) {
-      const next = PUZZLES[PUZZLES.indexOf(puzzle) + 1];
-      return [make("h2", say("safe")), paragraph(text("mend")),
-        map(say("allOrders", { ...counts, states: graph.states.length })),
-        next ? link("onward", next.id, say("toNext")) : paragraph(say("theEnd"))];
+      return [verdict("safe"), paragraph(text("mend")),
+        make("p.ways", lessonLink(puzzle), ...whatIsNext(puzzle, "onward"))];
     }
-    if (!now().failure) return [make("h2", say("kept")), paragraph(say("keptMore"))];
+    if (!now().failure) return [verdict("kept"), paragraph(`${say("keptMore")} ${howFarBack()}`)];
+    const at = steps.findIndex((step) => step.marked);
+    const decided = at < 0 ? [] : [make("p.decided", say("decided", { number: at + 1 }), " ",
+      make("b", puzzle.threads[steps[at].thread]), " ", describe(steps[at], puzzle.threads))];
     const how = failed ? say("byAssert", { line: failed.line }) : say("byDeadlock");
-    return [make("h2", say(helped ? "shown" : "won")), paragraph(`${how} ${text("why")}`),
-      map(say("someOrders", counts)), link("onward", `${puzzle.id}/mended`, say("toMended"))];
+    return [verdict(attempt().helped ? "shown" : "won", ...decided), paragraph(`${how} ${text("why")}`),
+      make("p.ways", mendedLink(puzzle), lessonLink(puzzle), ...whatIsNext(puzzle, "next"))];
+  }
+
+  function map() {
+    const { all, bad } = countOrders(graph);
+    const caption = say(isMended() ? "allOrders" : "someOrders",
+      { all: all.toLocaleString("en"), bad: bad.toLocaleString("en"), states: graph.states.length });
+    return [drawMap(graph, taken()), make("figcaption", make("b", caption), " ", say("map"))];
   }
 
   function drawWords() {
     document.title = `${text("title")} · ${say("play")}`;
     fill("name", say("play"));
     fill("brief",
-      make("div", make("p.eyebrow", say("lesson", { number: PUZZLES.indexOf(puzzle) + 1, lesson: puzzle.lesson })),
-        make("h1", text("title")), make("p", ...prose(text("setting")))),
+      make("div", make("h1", text("title")), isOver() ? "" : lessonLink(puzzle),
+        make("p.setting", ...prose(text("setting")))),
       make("p.promise", make("span.eyebrow", say(isMended() ? "tryIt" : "breakIt")),
         make("b", ...prose(text("promise")))));
     fill("legend", say("playLegend"), isMended() ? ` ${say("mendedLegend")}` : "");
     fill("footer", make("p.keys", say("playKeys")),
-      make("p", ...prose(say("inTerminal", { check: `make check FILE=${graph.file}`, command: puzzle.command }))),
+      paragraph(say("inTerminal", { check: `make check FILE=${graph.file}`, command: puzzle.command })),
       make("p", say("method")));
   }
 
-  function draw() {
-    drawWords();
-    drawNavigation();
+  function drawTools() {
+    const { hinted, helped } = attempt();
     const hint = button("hint", say("hint"), isMended() || isOver() ? null : () => {
-      hinted = !hinted;
-      redraw();
+      attempt().hinted = !hinted;
+      play(taken());
     });
     hint.setAttribute("aria-pressed", `${hinted}`);
-    fill("tools", button("undo", say("undo"), taken.length ? () => play(taken.slice(0, -1)) : null),
-      button("restart", say("restart"), taken.length || helped ? () => play([]) : null), hint,
+    fill("tools", button("undo", say("undo"), taken().length ? () => play(taken().slice(0, -1)) : null),
+      button("restart", say("restart"), taken().length || helped ? () => play([]) : null), hint,
       button("show", say(timer ? "stop" : "showMe"), showMe));
-    fill("advice", ...(advice() ? prose(advice()) : []));
+    fill("advice", ...advice());
+  }
 
-    const steps = stepsAt([...graph.opening, ...taken.flatMap((move) => move.slice(1))]);
-    const places = stepsAt(now().places);
+  /**
+   * @param {Step[]} steps
+   * @param {Step[]} places of the threads that are alive
+   */
+  function stateNow(steps, places) {
     const state = stateAfter(puzzle.threads.length, steps, steps.length, places);
     // The globals are shown from the start, in the order of the source.
     const { values, holders } = state;
@@ -172,17 +180,40 @@
     }
     for (const place of state.places) {
       if (place.thread && !steps.some((step) => step.other === place.thread)) place.action = "unborn";
+      else if (!places.some((alive) => alive.thread === place.thread)) place.action = "finished";
+      else if (now().failure === "assert" && place.action !== "failed") {
+        Object.assign(place, { action: "stopped", object: "" });
+      }
     }
+    return state;
+  }
 
-    const deadlocked = now().failure === "deadlock";
-    const failed = now().failure && !deadlocked ? places.find((place) => place.action === "running") : undefined;
-    fill("outcome", ...(isOver() ? outcome(failed) : []));
-    part("outcome").classList.toggle("success", isMended() || Boolean(now().failure));
+  function draw() {
+    document.body.classList.toggle("over", isOver());
+    document.body.classList.toggle("started", taken().length > 0);
+    drawWords();
+    drawNavigation(puzzle, isMended());
+    drawTools();
+
+    const steps = stepsOf(taken());
+    const places = stepsAt(now().places);
+    const deciding = now().failure ? decidingMove(graph, taken()) : -1;
+    const decider = deciding < 0 ? null : steps[stepsOf(taken().slice(0, deciding)).length];
+    if (decider) decider.marked = true;
+    const failed = places.find((place) => place.action === "failed");
+    fill("outcome", ...(isOver() ? outcome(steps, failed) : []));
+    const isSuccess = isOver() && (isMended() || Boolean(now().failure));
+    part("outcome").classList.toggle("success", isSuccess);
+    fill("map", ...(isSuccess ? map() : []));
+
+    const last = taken()[taken().length - 1];
+    const mover = last && places.find((place) => place.thread === firstStep(last).thread);
+    const focus = decider || mover || now().moves.map(firstStep)[0];
     showScene({
-      threads: puzzle.threads, state, steps, fresh: taken.length ? taken[taken.length - 1].length - 1 : 0,
+      threads: puzzle.threads, state: stateNow(steps, places), steps, fresh: last ? last.length - 1 : 0,
       file: graph.file, source: graph.source, firstLine: graph.source.split("\n").indexOf("") + 2,
-      added: graph.added, wrong: (failed ? [failed] : deadlocked ? places : []).map((place) => place.line),
-      focus: 0, next: now().moves.map(firstStep), controls, goTo: null,
+      added: graph.added, wrong: (failed ? [failed] : now().failure ? places : []).map((place) => place.line),
+      focus: focus ? focus.line : 0, next: now().moves.map(firstStep), controls, goTo: null,
     });
   }
 
@@ -190,15 +221,22 @@
     const [id, ...options] = location.hash.slice(1).split("/");
     puzzle = PUZZLES.find((some) => some.id === id) || PUZZLES.find((some) => !isWon(some)) || PUZZLES[0];
     graph = options.includes("mended") ? puzzle.mended : puzzle.broken;
-    if (options.includes("zh")) remember("language", Language.now = "zh");
-    hinted = false;
-    play([]);
+    for (const option of options) if (option === "en" || option === "zh") remember("language", Language.now = option);
+    // So Back returns to this very puzzle, and a reload leaves the language to the player.
+    history.replaceState(null, "", `#${puzzle.id}${isMended() ? "/mended" : ""}`);
+    clearTimeout(timer);
+    timer = 0;
+    redraw();
     scrollTo(0, 0);
   }
 
   const redraw = startPage(draw);
-  const keys = new Map([["u", "undo"], ["r", "restart"], ["h", "hint"], ["s", "show"], ["n", "onward"]]);
+  const keys = new Map([["u", "undo"], ["r", "restart"], ["h", "hint"], ["s", "show"], ["n", "onward"],
+    ["l", "lesson"]]);
   onKeys((key) => (/^\d$/.test(key) ? `step-${key}` : keys.get(key)));
-  addEventListener("hashchange", open);
+  addEventListener("hashchange", () => {
+    open();
+    placeFocus();
+  });
   open();
 })();

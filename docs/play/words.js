@@ -1,6 +1,6 @@
-// Everything that the pages say, in English and in Chinese. A puzzle brings its own text.
+// What the viewer and a story say, in English and in Chinese. The puzzles add play-words.js.
 "use strict";
-/* exported Language, say, hasWords */
+/* exported WORDS, Language, say, hasWords */
 
 /** @typedef {"en" | "zh"} Language */
 
@@ -113,56 +113,6 @@ const WORDS = {
   kind_unmodelled: ["The checker cannot follow this", "检查器不支持这种用法"],
   kind_endless: ["Endless loop", "死循环"],
   kind_stuck: ["A thread is stuck", "线程卡住了"],
-
-  // The puzzles.
-  play: ["Be the scheduler", "你来当调度器"],
-  puzzles: ["Puzzles", "关卡"],
-  solved: ["solved", "已通关"],
-  lesson: ["Puzzle {number} · lesson {lesson}", "第 {number} 关 · 第 {lesson} 课"],
-  breakIt: ["Break this promise", "打破这个承诺"],
-  tryIt: ["Can you still break it?", "现在还能打破吗？"],
-  broken: ["With the bug", "有 bug 的版本"],
-  mended: ["Mended", "修复后的版本"],
-  playLegend: ["A number marks the line that its thread runs next. A square one has to wait.",
-    "数字标出各线程接下来要执行的那一行，方框表示它在等待。"],
-  mendedLegend: ["+ marks what has changed.", "+ 标出改动的行。"],
-  step: ["Step ▸", "走一步 ▸"],
-  stepAndWake: ["Wake {other} ▸", "唤醒 {other} ▸"],
-  undo: ["↶ Undo", "↶ 撤销"],
-  restart: ["Restart", "重来"],
-  hint: ["Hint", "提示"],
-  showMe: ["Show me", "演示"],
-  stop: ["Stop", "停止"],
-  playKeys: ["Keys: a thread's number steps it, U undo, R restart, H hint, S show me, N next after a win.",
-    "快捷键：按线程编号走一步，U 撤销，R 重来，H 提示，S 演示，获胜后按 N 继续。"],
-  coachFirst: ["You choose which thread runs. Press Step on thread 1, or the key 1.",
-    "哪个线程运行由你决定。点线程 1 的“走一步”，或者按数字键 1。"],
-  coachSecond: ["It read 0, and its number moved to the next line. Before it writes, step the other thread.",
-    "它读到了 0，编号也移到了下一行。趁它还没写，让另一个线程走一步。"],
-  coachRest: ["Both have read 0. Step them to the end, watch `count`, and then let `main` check it.",
-    "两个线程都读到了 0。让它们走完，留意 `count` 的值，最后让 `main` 来检查。"],
-  tooLate: ["From here, every order keeps the promise. Press Undo.", "从这里往后，怎么走都不会出错了。请点“撤销”。"],
-  won: ["✓ You broke it", "✓ 你打破了承诺"],
-  shown: ["That is how it breaks. Restart, and do it yourself", "就是这样出错的。点“重来”，自己试一次"],
-  byAssert: ["The `assert` on line {line} fails.", "第 {line} 行的 `assert` 失败了。"],
-  byDeadlock: ["No thread can ever run again.", "再也没有线程能运行了。"],
-  kept: ["The promise held this time", "这一次承诺没被打破"],
-  keptMore: ["A test that ran in this order would pass. Undo or restart, and try another.",
-    "按这个顺序跑，测试是能通过的。撤销或者重来，换个顺序试试。"],
-  safe: ["✓ No order breaks it", "✓ 任何顺序都打破不了"],
-  someOrders: ["The promise breaks in {bad} of the {all} possible orders.", "全部 {all} 种顺序里，有 {bad} 种会打破承诺。"],
-  allOrders: ["The checker followed all {all} orders, through {states} states. Every one keeps the promise.",
-    "检查器走遍了全部 {all} 种顺序、{states} 个状态，每一种都守住了承诺。"],
-  map: ["Each path from left to right is one order. The thick one is yours. ✕ breaks the promise, and ○ keeps it.",
-    "从左往右的每条路都是一种顺序。粗线是你走的路，✕ 表示承诺被打破，○ 表示守住了。"],
-  toMended: ["Try the mended code →", "试试修复后的代码 →"],
-  toNext: ["Next puzzle →", "下一关 →"],
-  theEnd: ["That was the last puzzle. `make next` starts the exercises, where the code is yours.",
-    "这是最后一关。运行 `make next` 开始做练习，这回代码由你来写。"],
-  inTerminal: ["In a terminal: `{check}` checks this program, and `{command}` goes further.",
-    "在终端里：`{check}` 检查这个程序，`{command}` 可以继续深入。"],
-  method: ["Each puzzle is a real C++ program, and its states come from running it under the checker of pool-lessons. Threads start, finish and join by themselves, and none wakes without a notify.",
-    "每一关都是真实的 C++ 程序，所有状态都由 pool-lessons 的检查器实际运行得到。线程的启动、结束和 join 会自动进行，这里没有虚假唤醒。"],
 };
 
 /** The reader's language. */

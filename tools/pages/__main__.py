@@ -1,4 +1,4 @@
-"""Makes docs/play/puzzles.js again, checks that it is fresh, or takes the README's picture."""
+"""Makes the puzzles' files again, checks that they are fresh, or takes the README's picture."""
 
 import argparse
 import sys
@@ -18,7 +18,7 @@ PICTURE = ROOT / "docs" / "figures" / "be-the-scheduler.png"
 def take_picture() -> None:
     browser = Chromium()
     try:
-        browser.resize(1280, 756)
+        browser.resize(1280, 720)
         browser.open(f"{(PLAY / 'index.html').as_uri()}#stolen-item")
         browser.press("1", "1", "0", "0", "0")
         PICTURE.write_bytes(browser.screenshot())
@@ -35,12 +35,12 @@ def main() -> None:
     if args.command == "picture":
         return take_picture()
     toolchain = Toolchain(args.build_dir.resolve(), usable_cpus())
-    script = puzzles.script(Checker(toolchain, warnings=(*WARNINGS, "-Werror"))).encode()
-    if args.command == "write":
-        puzzles.SCRIPT.write_bytes(script)
-    elif script != puzzles.SCRIPT.read_bytes():
-        sys.exit(f"{shown(puzzles.SCRIPT)} is stale. Make it again with: make pages")
-    print(f"{shown(puzzles.SCRIPT)} is up to date. Open {shown(PLAY / 'index.html')} to play.")
+    for file, text in puzzles.files(Checker(toolchain, warnings=(*WARNINGS, "-Werror"))).items():
+        if args.command == "write":
+            file.write_bytes(text.encode())
+        elif text.encode() != file.read_bytes():
+            sys.exit(f"{shown(file)} is stale. Make it again with: make pages")
+    print(f"The puzzles are up to date. Open {shown(PLAY / 'index.html')} to play.")
 
 
 if __name__ == "__main__":

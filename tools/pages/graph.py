@@ -52,7 +52,8 @@ def steps_of(story: Story) -> list[Step]:
 def places_of(story: Story) -> list[Step]:
     """In a run that has only paused, no thread is running more than another."""
     return [{**end, "action": "ready", "object": ""}
-            if end["action"] in ("ready", "running") and story["kind"] == "none" else end
+            if end["action"] in ("ready", "running") and story["kind"] == "none" else
+            {**end, "action": "failed"} if end["action"] == "running" else end
             for end in story["ends"]]
 
 

@@ -1,4 +1,4 @@
-"""Turns the programs in docs/play/puzzles, and their graphs, into docs/play/puzzles.js."""
+"""Turns the programs in docs/play/puzzles, and their graphs, into puzzles.js and puzzles.md."""
 
 import configparser
 import difflib
@@ -6,11 +6,12 @@ import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, Optional
 
+from tools.classroom import ROOT
 from tools.classroom.judge.checker import Checker, shown
 
-from . import PLAY
+from . import PLAY, sheet
 from .follower import following
 from .graph import State, Step, explore, places_of, steps_of
 
@@ -24,12 +25,15 @@ def folders() -> list[Path]:
     return sorted(PLAY.glob("puzzles/[0-9][0-9]-*"))
 
 
-def script(checker: Checker) -> str:
+def files(checker: Checker) -> dict[Path, str]:
+    """What `make pages` writes."""
     with ThreadPoolExecutor(checker.toolchain.jobs) as pool:
-        puzzles = [json.dumps(made, ensure_ascii=False, separators=(",", ":"))
-                   for made in pool.map(lambda folder: puzzle(checker, folder), folders())]
-    return ("// `make pages` writes this file from the folder puzzles. Do not edit it.\n"
-            "/** @type {Puzzle[]} */\nconst PUZZLES = [\n" + ",\n".join(puzzles) + "\n];\n")
+        puzzles = list(pool.map(lambda folder: puzzle(checker, folder), folders()))
+    lines = [json.dumps(made, ensure_ascii=False, separators=(",", ":")) for made in puzzles]
+    script = ("// `make pages` writes this file from the folder puzzles. Do not edit it.\n"
+              "/** @type {Puzzle[]} */\nconst PUZZLES = [\n" + ",\n".join(lines) + "\n];\n")
+    return {SCRIPT: script,
+            **{page: sheet.markdown(puzzles, language) for language, page in sheet.PAGES.items()}}
 
 
 def puzzle(checker: Checker, folder: Path) -> dict[str, Any]:
@@ -46,10 +50,25 @@ def puzzle(checker: Checker, folder: Path) -> dict[str, Any]:
     mended["added"] = [line + 1 for change, _, _, first, end in changes if change != "equal"
                        for line in range(first, end)]
     return {"id": folder.name[3:], "lesson": about["lesson"], "command": about["command"],
-            "threads": about["threads"].split(", "),
+            "reading": _reading(about["lesson"]), "threads": about["threads"].split(", "),
             "text": {language: {key: texts[language][key].replace("\n", " ") for key in TEXTS}
                      for language in ("en", "zh")},
             "broken": broken, "mended": mended}
+
+
+def _reading(lesson: str) -> Optional[dict[str, dict[str, str]]]:
+    """The lesson's title and page in each language. A puzzle may name one that is not here."""
+    for english in sorted(ROOT.glob("[0-9][0-9]-*/README.md")):
+        if lesson in (english.parent.name, english.parent.name[:2], english.parent.name[1]):
+            chinese = english.with_name("README.zh.md")
+            return {"en": _page(english), "zh": _page(chinese if chinese.exists() else english)}
+    return None
+
+
+def _page(readme: Path) -> dict[str, str]:
+    heading = readme.read_text("utf-8").partition("\n")[0]
+    return {"title": re.sub(r"^# (\d+ · )?", "", heading),
+            "page": f"../../{readme.parent.name}/{readme.name}"}
 
 
 def _graph(checker: Checker, program: Path) -> dict[str, Any]:

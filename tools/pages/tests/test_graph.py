@@ -6,7 +6,7 @@ from shutil import copytree
 
 from tools.classroom.judge.checker import Checker
 from tools.classroom.judge.toolchain import Toolchain
-from tools.pages import PLAY, puzzles
+from tools.pages import PLAY, puzzles, sheet
 from tools.pages.follower import following
 from tools.pages.graph import OPERATIONS, explore
 from tools.pages.tests.support import BUILD_DIR
@@ -50,6 +50,15 @@ class GraphTest(unittest.TestCase):
             for form in ("broken", "mended"):
                 for index, state in enumerate(puzzle[form]["states"]):
                     self.assertTrue(all(move[0] > index for move in state["moves"]))
+
+    def test_a_puzzle_of_a_lesson_that_is_not_in_the_course_links_to_none(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = copytree(puzzles.folders()[0], Path(scratch, "11-mine"))
+            text = folder / "text.ini"
+            text.write_text(text.read_text("utf-8").replace("= 00", "= week 9"), "utf-8")
+            made = puzzles.puzzle(self.checker, folder)
+        self.assertEqual((made["lesson"], made["reading"]), ("week 9", None))
+        self.assertNotIn("README", sheet.markdown([made], "en"))
 
     def test_a_mend_that_does_not_mend_is_refused(self):
         with tempfile.TemporaryDirectory() as scratch:
