@@ -33,6 +33,8 @@ struct Exploration {
   bool detached_may_outlive = false;
   // A new thread gets the id of one that has been joined, as it often does on a real system.
   bool reuses_thread_ids = false;
+  // A thread may spin until another has taken its next steps. If not, a spin must end by itself.
+  bool may_spin = true;
 };
 
 // Runs `scenario` under many schedules; call it inside a TEST_CASE. A failed CHECK or REQUIRE on

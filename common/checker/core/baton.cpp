@@ -11,55 +11,66 @@
 
 #include "common/checker/core/trace.hpp"
 #include "common/checker/intercept/real.hpp"
+#include "common/checker/model/models.hpp"
+#include "common/checker/model/progress.hpp"
 #include "common/checker/search/child.hpp"
 #include "common/checker/search/strategy.hpp"
 
 namespace pools::testing::detail {
 namespace {
 
-// Threads that have only yielded for this long are waiting for a sleeper, so time has to pass.
-constexpr int yields_before_time_passes = 1000;
-constexpr int spins_in_an_endless_loop = 20'000;
+// What the threads are doing. Most steps change none of it, and need no new one.
+struct Census {
+  Candidates runnable;
+  Candidates on_conditions;
+  const Thread* next_due;  // it has the next deadline
+  bool settling;
 
-template <typename Predicate>
-Candidates& threads_where(Predicate predicate) {
-  static Candidates found;
-  found.count = 0;
-  for (int i = 0; i < record->alive_count; ++i) {
-    if (predicate(*record->alive[i])) found.threads[found.count++] = record->alive[i];
+  bool is_current;
+  int thread_count;
+  int alive_count;
+  Time taken_at;
+};
+Census census;
+
+void add(Candidates& candidates, Thread& thread) {
+  candidates.threads[candidates.count++] = &thread;
+}
+
+void update_census() {
+  if (census.is_current && census.thread_count == record->thread_count &&
+      census.alive_count == record->alive_count && census.taken_at == record->now) {
+    return;
   }
-  return found;
-}
-
-// A thread whose deadline has come stays a waiter until it runs, so a notify can still win.
-Candidates& runnable() {
-  return threads_where([](const Thread& t) {
-    return t.wait == Wait::nothing || t.deadline <= record->now || waits_for_a_free_lock(t);
-  });
-}
-
-Candidates& waiting(Wait wait) {
-  return threads_where([&](const Thread& t) { return t.wait == wait; });
+  census.runnable.count = census.on_conditions.count = 0;
+  census.next_due = nullptr;
+  census.settling = false;
+  census.is_current = true;
+  census.thread_count = record->thread_count;
+  census.alive_count = record->alive_count;
+  census.taken_at = record->now;
+  for (int i = 0; i < record->alive_count; ++i) {
+    Thread& thread = *record->alive[i];
+    // A thread whose deadline has come stays a waiter until it runs, so a notify can still win.
+    const bool is_due = thread.deadline <= record->now;
+    if (thread.wait == Wait::nothing || is_due || waits_for_a_free_lock(thread)) {
+      add(census.runnable, thread);
+    }
+    if (thread.wait == Wait::condition) add(census.on_conditions, thread);
+    if (thread.wait == Wait::settle) census.settling = true;
+    if (thread.wait == Wait::lock) census.is_current = false;  // an unlock wakes nobody
+    if (!is_due && is_due_before(thread, census.next_due)) census.next_due = &thread;
+  }
 }
 
 Candidates& waiting(Wait wait, const void* target) {
-  return threads_where([&](const Thread& t) { return t.wait == wait && t.target == target; });
-}
-
-Time next_deadline() {
-  Time next = never;
+  static Candidates found;
+  found.count = 0;
   for (int i = 0; i < record->alive_count; ++i) {
-    const Time deadline = record->alive[i]->deadline;
-    if (deadline > record->now && deadline < next) next = deadline;
+    Thread& thread = *record->alive[i];
+    if (thread.wait == wait && thread.target == target) add(found, thread);
   }
-  return next;
-}
-
-void move_clock_to(Time time) {
-  if (time == never) return;
-  note(Action::move_clock, nullptr, nullptr, time - record->now);
-  record->now = time;
-  record->idle_yields = 0;
+  return found;
 }
 
 [[noreturn]] void fail_as_all_are_blocked() {
@@ -69,62 +80,30 @@ void move_clock_to(Time time) {
   fail(Finding::deadlock, "Deadlock: every thread is waiting, and none is left to wake them.");
 }
 
-void count_step(Step kind) {
-  if (record->last_step != 0 && record->steps >= record->last_step) end_passed_program();
-  __atomic_store_n(&record->steps, record->steps + 1, __ATOMIC_RELAXED);  // the parent watches it
-  if (kind == Step::atomic || kind == Step::spin) {
-    ++record->atomic_steps;
-  } else {
-    ++self->progress;
-    self->clock_reads = 0;
-  }
-  if (kind == Step::yield || kind == Step::spin || record->job.busy_time_passes) {
-    ++record->idle_yields;
-  }
-  record->spins = kind == Step::spin ? record->spins + 1 : 0;
-  self->plain_reads = 0;
-
-  if (record->spins > spins_in_an_endless_loop) {
-    fail(Finding::endless,
-         "Endless loop: %s spins on a variable that nobody changes.\n"
-         "To wait for another thread, use a condition variable.",
-         self->name);
-  }
-  // The library uses atomics too, as in each copy of a shared_ptr, so they have a wider limit.
-  const int limit = record->job.max_steps;
-  if (record->steps - record->atomic_steps > limit || record->atomic_steps / 4 - 50'000 > limit) {
-    fail(Finding::endless,
-         "%s after %d steps.\nA thread seems to poll or spin where it should wait.",
-         record->scenario_returned ? "Leaked thread: the scenario is over, but a thread still runs"
-                                   : "Endless loop: the run has not ended",
-         record->steps - 1);
-  }
-}
-
 Thread& choose_next(Step kind) {
   count_step(kind);
-  const bool settling = waiting(Wait::settle).count > 0;
-  const bool quiet = runnable().count == 0;
+  update_census();
+  const bool quiet = census.runnable.count == 0;
 
   // A spurious wake-up never comes to the rescue of a schedule that could not go on without it.
-  if ((settling || !quiet) && kind != Step::spin) {
-    if (Thread* waiter = pick_spurious_wakeup(waiting(Wait::condition), quiet)) {
+  if ((census.settling || !quiet) && kind != Step::spin) {
+    if (Thread* waiter = pick_spurious_wakeup(census.on_conditions, quiet)) {
       wake(*waiter);
       waiter->woke_spuriously = true;
       ++record->spurious_wakeups;
+      update_census();
     }
   }
 
-  if (settling) {
-    if (runnable().count == 0) wake(*pick_any(waiting(Wait::settle)));
+  if (census.settling) {
+    if (census.runnable.count == 0) wake(*pick_any(waiting(Wait::settle, nullptr)));
+  } else if (census.next_due != nullptr) {
+    let_time_pass(*census.next_due, census.runnable, kind);
   } else if (quiet) {
-    if (next_deadline() == never) fail_as_all_are_blocked();
-    move_clock_to(next_deadline());
-  } else if (record->idle_yields > yields_before_time_passes ||
-             (record->job.early_timeouts && next_deadline() != never && wants_early_timeout())) {
-    move_clock_to(next_deadline());
+    fail_as_all_are_blocked();
   }
-  return pick_next(runnable(), kind);
+  if (quiet || census.taken_at != record->now) update_census();
+  return pick_next(census.runnable, kind);
 }
 
 void hand_baton_to(Thread& next) {
@@ -167,7 +146,8 @@ bool block(Wait wait, const void* target, Time deadline) {
   self->wait = wait;
   self->target = target;
   self->deadline = deadline;
-  if (wait != Wait::lock) record->idle_yields = 0;
+  census.is_current = false;
+  if (wait != Wait::lock && !record->job.busy_time_passes) record->busy_steps = 0;
   step();
   const bool woken = self->wait == Wait::nothing;
   wake(*self);
@@ -177,6 +157,7 @@ bool block(Wait wait, const void* target, Time deadline) {
 void wake(Thread& thread) {
   thread.wait = Wait::nothing;
   thread.deadline = never;
+  census.is_current = false;
 }
 
 int wake_all(Wait wait, const void* target) {

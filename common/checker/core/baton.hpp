@@ -28,9 +28,15 @@ class Unscheduled {
 
 enum class Step {
   ordinary,
-  atomic,
-  yield,  // the caller asks for another thread to run
-  spin,   // it does not ask, but it only looks at memory that does not change
+  atomic,      // of the library's, as in a shared_ptr
+  own_atomic,  // of the tested code's
+  yield,       // the caller asks for another thread to run
+  spin,        // it does not ask, but it only looks at memory that does not change
+};
+
+struct Candidates {
+  int count;
+  Thread* threads[max_threads_alive];
 };
 
 // A scheduling point: any thread that can run may go next, the caller included.

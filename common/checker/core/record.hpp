@@ -26,6 +26,7 @@ constexpr int cpus_seen = 4;                // a verdict must not depend on the 
 using Time = std::int64_t;  // virtual nanoseconds since the schedule began
 constexpr Time never = INT64_MAX;
 constexpr Time one_second = 1'000'000'000;
+constexpr Time longest_stall = one_second;  // of a program's slow threads, in a whole run
 
 using Address = std::uintptr_t;
 inline Address address_of(const volatile void* pointer) {
@@ -56,13 +57,11 @@ struct Thread {
   Wait wait;
   const void* target;
   Time deadline;
-  Time timeout;  // how far off that was when it began to wait
   bool woke_spuriously;
   bool wants_to_read;  // the lock that it waits for
   std::int64_t priority;
   Stack stack;  // where it last stopped
 
-  int progress;     // counts what it did that was more than to look at an atomic
   int clock_reads;  // since it last made progress
   int plain_reads;  // since it last wrote to shared memory or took a step
   int unchecked;    // above zero, its accesses are not checked for races
@@ -158,8 +157,8 @@ struct Schedule {
   int atomic_steps;  // of these
   int last_step;     // that the other threads may take once a program has ended, or 0 until then
   int switches;
-  int idle_yields;  // yields since a thread last blocked
-  int spins;        // steps in a row that only looked at memory
+  int busy_steps;  // that have kept the clock from moving
+  int spins;       // steps that only looked at memory or yielded, since the last progress
   int spurious_wakeups;
   int spin_steps;    // of all steps, those that only looked at memory or yielded
   int weak_choices;  // stale reads and their kin

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
-#include <string_view>
 #include <utility>
 
 #include "common/checker/core/baton.hpp"
@@ -27,10 +26,9 @@ Coverage coverage;
 bool is_check_in_halves() { return setting("CHECK_IN_HALVES") != nullptr; }
 
 bool is_race_within_the_check(const Story& story) {
-  const std::string_view check = current_test->m_file.c_str();
   return (story.finding == Finding::race || story.message.starts_with("Use after return")) &&
-         std::all_of(story.steps.begin(), story.steps.end(), [&](const Line& step) {
-           return !step.marked || check.ends_with(step.place.file);
+         std::all_of(story.steps.begin(), story.steps.end(), [](const Line& step) {
+           return !step.marked || step.place.by_test || step.place.file.empty();
          });
 }
 
@@ -71,6 +69,7 @@ Job job_for(const Exploration& options, const std::function<void()>& scenario) {
   job.data_races = options.data_races;
   job.detached_may_outlive = options.detached_may_outlive || is_check_in_halves();
   job.reuses_thread_ids = options.reuses_thread_ids;
+  job.may_spin = options.may_spin && setting("NOTHING_SPINS") == nullptr;
   job.max_steps = options.max_steps;
   job.max_cpu_milliseconds = options.max_cpu_milliseconds;
   return job;

@@ -18,10 +18,18 @@ std::string publish(Story story, const std::string& variables) {
 void Coverage::add(const Outcome& outcome) {
   planned_ += outcome.planned;
   seeded_ += outcome.seeded;
+  used_std_semaphore_ = used_std_semaphore_ || outcome.used_std_semaphore;
   ++scenarios_by_delays_[outcome.delays];
 }
 
 std::string Coverage::sentence() const {
+  if (!used_std_semaphore_) return schedules_in_words();
+  return schedules_in_words() +
+         " Semaphores kept to the standard here, but this machine's std::counting_semaphore can"
+         " lose a wake-up (GCC bug 104928).";
+}
+
+std::string Coverage::schedules_in_words() const {
   std::string text = std::to_string(schedules()) + (schedules() == 1 ? " schedule" : " schedules");
   if (planned_ == 0) return text + ", chosen by seed.";
   text += ": " + std::to_string(seeded_) + " chosen by seed, and all";

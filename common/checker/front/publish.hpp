@@ -21,6 +21,9 @@ class Coverage {
   std::string sentence() const;
 
  private:
+  std::string schedules_in_words() const;
+
+  bool used_std_semaphore_ = false;
   std::uint64_t planned_ = 0;
   std::uint64_t seeded_ = 0;
   std::map<int, int> scenarios_by_delays_;

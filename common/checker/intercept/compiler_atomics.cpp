@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "common/checker/core/baton.hpp"
+#include "common/checker/model/atomics.hpp"
 #include "common/checker/model/models.hpp"
 
 namespace pools::testing::detail {
@@ -13,12 +14,12 @@ using Bits8 = std::uint8_t;
 using Bits16 = std::uint16_t;
 using Bits32 = std::uint32_t;
 using Bits64 = std::uint64_t;
-__extension__ using Bits128 = unsigned __int128;
+using Bits128 = Bits;
 
 bool wide_atomics_busy = false;  // a lock, as not every CPU has 128-bit atomics
 
-// Replaces the value with change(value), unless that is empty, and returns the old value. It is
-// really atomic, since ordinary threads come here too.
+// Replaces the value with change(value), unless that is empty, and returns the old value. This is
+// for threads outside a schedule, so it is really atomic.
 template <typename T, typename Change>
 T apply(T* atomic, Change change) {
   if constexpr (sizeof(T) <= sizeof(Bits64)) {
@@ -41,31 +42,40 @@ T apply(T* atomic, Change change) {
 
 // An operation that leaves the value alone is a load, with `load_order`.
 template <typename T, typename Change>
-T operate(Action action, T* atomic, int order, int load_order, Change change) {
-  if (!scheduled()) return apply(atomic, change);
-  before_atomic(address_of(atomic));
-  const T old = apply(atomic, change);
-  const std::optional<T> next = change(old);
-  after_atomic(next ? action : Action::load, address_of(atomic), sizeof(T),
-               next ? order : load_order, next && *next != old);
-  return old;
+AtomicResult operate(Action action, T* atomic, int order, int load_order, Change change,
+                     bool is_weak = false) {
+  if (!scheduled()) {
+    const T old = apply(atomic, change);
+    return {old, change(old).has_value()};
+  }
+  const auto call_change = [](const void* context, Bits old) -> std::optional<Bits> {
+    return (*static_cast<const Change*>(context))(static_cast<T>(old));
+  };
+  return perform(
+      {action, address_of(atomic), sizeof(T), order, load_order, is_weak, call_change, &change});
 }
 
 template <typename T>
 T load(T* atomic, int order) {
-  return operate(Action::load, atomic, order, order, [](T) { return std::optional<T>(); });
+  const auto nothing = [](T) { return std::optional<T>(); };
+  return static_cast<T>(operate(Action::load, atomic, order, order, nothing).old);
 }
 
 template <typename T, typename Change>
 T update(Action action, T* atomic, int order, Change change) {
-  return operate(action, atomic, order, order,
-                 [&](T old) { return std::optional(static_cast<T>(change(old))); });
+  const auto always = [&](T old) { return std::optional(static_cast<T>(change(old))); };
+  return static_cast<T>(operate(action, atomic, order, order, always).old);
 }
 
 template <typename T>
-T swap_if(T* atomic, T expected, T desired, int order, int failure_order) {
-  return operate(Action::update, atomic, order, failure_order,
-                 [&](T old) { return old == expected ? std::optional(desired) : std::nullopt; });
+bool swap_if(T* atomic, T& expected, T desired, int order, int failure_order, bool is_weak) {
+  const auto if_equal = [&](T old) {
+    return old == expected ? std::optional(desired) : std::nullopt;
+  };
+  const AtomicResult result =
+      operate(Action::update, atomic, order, failure_order, if_equal, is_weak);
+  if (!result.wrote) expected = static_cast<T>(result.old);
+  return result.wrote;
 }
 
 }  // namespace
@@ -76,11 +86,9 @@ T swap_if(T* atomic, T expected, T desired, int order, int failure_order) {
     return update(Action::update, atomic, order, [&]([[maybe_unused]] T old) { return result; }); \
   }
 
-#define POOLS_COMPARE_EXCHANGE(bits, T, name)                                                   \
+#define POOLS_COMPARE_EXCHANGE(bits, T, name, is_weak)                                          \
   int __tsan_atomic##bits##_##name(T* atomic, T* expected, T desired, int order, int failure) { \
-    const T wanted = *expected;                                                                 \
-    *expected = swap_if(atomic, wanted, desired, order, failure);                               \
-    return *expected == wanted;                                                                 \
+    return swap_if(atomic, *expected, desired, order, failure, is_weak);                        \
   }
 
 #define POOLS_ATOMICS(bits, T)                                                              \
@@ -90,10 +98,11 @@ T swap_if(T* atomic, T expected, T desired, int order, int failure_order) {
   }                                                                                         \
   T __tsan_atomic##bits##_compare_exchange_val(T* atomic, T expected, T desired, int order, \
                                                int failure) {                               \
-    return swap_if(atomic, expected, desired, order, failure);                              \
+    swap_if(atomic, expected, desired, order, failure, false);                              \
+    return expected;                                                                        \
   }                                                                                         \
-  POOLS_COMPARE_EXCHANGE(bits, T, compare_exchange_strong)                                  \
-  POOLS_COMPARE_EXCHANGE(bits, T, compare_exchange_weak)                                    \
+  POOLS_COMPARE_EXCHANGE(bits, T, compare_exchange_strong, false)                           \
+  POOLS_COMPARE_EXCHANGE(bits, T, compare_exchange_weak, true)                              \
   POOLS_UPDATE(bits, T, exchange, value)                                                    \
   POOLS_UPDATE(bits, T, fetch_add, old + value)                                             \
   POOLS_UPDATE(bits, T, fetch_sub, old - value)                                             \

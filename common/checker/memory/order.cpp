@@ -1,5 +1,7 @@
 #include "common/checker/memory/order.hpp"
 
+#include "common/checker/memory/stores.hpp"
+
 namespace pools::testing::detail {
 namespace {
 
@@ -21,7 +23,10 @@ void begin_clock(const Thread& thread) {
 
 Clock& released_at(Address address) { return releases[address]; }
 
-void forget_releases(Address address) { releases.erase(address); }
+void forget_releases(Address address) {
+  releases.erase(address);
+  forget_stores(address);
+}
 
 void release(const volatile void* object) {
   released_at(address_of(object)).learn(clock_of(*self));

@@ -1,10 +1,18 @@
-// Atomics and fences. Each operation is a step, and reads the latest value. Its memory order
-// decides only what else it makes visible, and so which plain accesses race.
+// Atomics and fences. Each operation is a step. It usually takes the newest value, but the search
+// may give it any older one that C++20 allows: see memory/stores.hpp and memory/seq_cst.hpp. The
+// library's own atomics, as in a shared_ptr or a latch, always take the newest.
+
+#include "common/checker/model/atomics.hpp"
+
+#include <cstring>
+#include <utility>
 
 #include "common/checker/core/trace.hpp"
 #include "common/checker/memory/access.hpp"
-#include "common/checker/memory/order.hpp"
+#include "common/checker/memory/callers.hpp"
+#include "common/checker/memory/seq_cst.hpp"
 #include "common/checker/model/models.hpp"
+#include "common/checker/model/progress.hpp"
 #include "common/checker/search/strategy.hpp"
 
 namespace pools::testing::detail {
@@ -13,65 +21,148 @@ namespace {
 bool acquires(int order) { return order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE; }
 bool releases(int order) { return order >= __ATOMIC_RELEASE; }
 
-// The atomics that the running thread has looked at since anything last happened. A thread that
-// keeps coming back to one of them spins, and should let the others run.
-struct Looks {
-  static constexpr int remembered = 8;
-  static constexpr int repeats_in_a_spin = 2;
+// The number of the last operation that heard of another thread's store, unless both were seq_cst.
+std::uint64_t last_weak_read = 0;
 
-  int progress;
-  int count;
-  int repeats;
-  Address addresses[remembered];
+// One way for a call to go: it takes the store at `place`, or follows it.
+struct Course {
+  std::size_t place;
+  std::optional<Bits> written;
+  int order;
+  Operation operation;
+  Weakness weakness;
 };
-Looks looks_of[max_threads];
 
-bool is_spinning(Address address) {
-  Looks& looks = looks_of[self->id];
-  if (looks.progress != self->progress) looks = {self->progress, 0, 0, {}};
-  const Address* end = looks.addresses + Looks::remembered;
-  if (std::find<const Address*>(looks.addresses, end, address) != end) {
-    return ++looks.repeats > Looks::repeats_in_a_spin;
+Course course_at(const AtomicCall& call, const Stores& stores, std::size_t place,
+                 bool fails = false) {
+  Course course = {place, {}, 0, {}, fails ? Weakness::spurious : Weakness::none};
+  if (!fails) course.written = call.change(call.context, stores[place].value);
+  course.order = course.written ? call.order : call.load_order;
+  course.operation = {
+      call.address,
+      course.written ? rank_after(stores, place, next_operation()) : stores[place].rank + 1,
+      course.order == __ATOMIC_SEQ_CST, course.written && releases(course.order)};
+  for (std::size_t missed = place + 1; missed < stores.size(); ++missed) {
+    course.operation.oldest_missed =
+        std::min(course.operation.oldest_missed, stores[missed].number);
+    course.weakness = call.action == Action::store ? Weakness::overtaken : Weakness::stale;
   }
-  looks.addresses[looks.count++ % Looks::remembered] = address;
-  return false;
+  return course;
+}
+
+bool is_on_offer(const Course& course, const Stores& stores) {
+  const Store& missed = stores[course.place + 1];
+  if (course.written && missed.is_update) return false;
+  // Among seq_cst operations alone, another order of the steps does the same, and is easier to
+  // read.
+  if (course.operation.is_seq_cst && missed.is_seq_cst && missed.number > last_weak_read) {
+    return false;
+  }
+  return keeps_seq_cst_order(course.operation);
+}
+
+Course choose_course(const AtomicCall& call, const Stores& stores, const Caller& caller) {
+  const Course usual = course_at(call, stores, stores.size() - 1);
+  // Where it looks for no races, the checker does not know all that is ordered.
+  if (caller.is_library || !record->finds_races) return usual;
+  const bool may_fail = usual.written && (call.is_weak || caller.through_weak_exchange);
+  const std::size_t oldest = oldest_in_reach(stores);
+  if ((oldest == usual.place && !may_fail) || !considers_weak_choice()) return usual;
+
+  OwnVector<Course> others;
+  if (may_fail) others.push_back(course_at(call, stores, usual.place, true));
+  for (std::size_t place = usual.place; place-- > oldest;) {
+    const Course course = course_at(call, stores, place);
+    if (is_on_offer(course, stores)) others.push_back(course);
+  }
+  const int chosen = pick_weak_choice(static_cast<int>(others.size()));
+  return chosen == 0 ? usual : others[static_cast<std::size_t>(chosen - 1)];
+}
+
+void read_from(Store& store, int order, const Caller& caller) {
+  Knowledge& known = knowledge[self->id];
+  const bool is_news = !store.uses.empty() && !store.uses.front().is_known_to(known.now);
+  if (is_news && !caller.is_library && !(store.is_seq_cst && order == __ATOMIC_SEQ_CST)) {
+    last_weak_read = next_operation();
+  }
+  (acquires(order) ? known.now : known.for_acquire_fence).learn(store.released);
+  store.note_use();
+}
+
+// A store begins a new release sequence. A read-modify-write carries the old one on.
+void write_after(Stores& stores, const Course& course, Bits value, bool is_update) {
+  Knowledge& known = knowledge[self->id];
+  Store store;
+  store.value = value;
+  store.number = next_operation() - 1;  // it has been logged
+  store.rank = course.operation.rank;
+  store.made_at = record->now;
+  store.is_update = is_update;
+  store.is_seq_cst = course.operation.is_seq_cst;
+  store.released = course.operation.releases ? known.now : known.at_release_fence;
+  if (is_update) store.released.learn(stores[course.place].released);
+  store.note_use();
+  insert_after(stores, course.place, std::move(store));
+  if (course.operation.releases) known.now.tick(self->id);
+}
+
+// The trace has taken the value from memory, which holds the newest.
+void complete(Event& event, const Course& course, const Stores& stores) {
+  event.found = event.older = static_cast<std::int64_t>(stores[course.place].value);
+  event.weakness = course.weakness;
+  if (course.weakness == Weakness::none || course.weakness == Weakness::spurious) return;
+  event.amount = course.written ? static_cast<std::int64_t>(*course.written) : event.older;
+  event.newer = static_cast<std::int64_t>(stores.back().value);
+  event.other = &record->threads[stores.back().uses.front().thread];
+}
+
+// libstdc++ 12 gives up the lock inside an atomic<shared_ptr> with a relaxed operation.
+AtomicCall as_promised(AtomicCall call, const Caller& caller) {
+  if (caller.is_atomic_shared_ptr && call.order == __ATOMIC_RELAXED) call.order = __ATOMIC_RELEASE;
+  return call;
 }
 
 }  // namespace
 
-void begin_atomics(const Thread& thread) { looks_of[thread.id] = {}; }
-
-void before_atomic(Address address) {
-  if (!is_spinning(address)) {
-    step(Step::atomic);
-  } else if (!wants_spin_to_go_on()) {
-    step(Step::spin);
+void begin_atomics(const Thread& thread) {
+  if (thread.id == 0) {
+    last_weak_read = 0;
+    reset_stores();
+    reset_operations();
   }
+  begin_progress(thread);
 }
 
-void after_atomic(Action action, Address address, std::size_t size, int order, bool changed) {
-  Knowledge& known = knowledge[self->id];
-  Clock& released = released_at(address);
-  if (action != Action::store) {
-    (acquires(order) ? known.now : known.for_acquire_fence).learn(released);
+AtomicResult perform(const AtomicCall& call) {
+  const Caller caller = find_caller();
+  step_before_atomic(call.address, caller.is_library ? Step::atomic : Step::own_atomic);
+  if (!caller.is_library) record->used_own_atomics = true;
+  if (caller.is_library && record->job.is_program) {
+    if (const Address atomic = atomic_being_notified()) check_access({Action::load, atomic, 1});
   }
-  check_access({action, address, size});
-  if (changed) {
-    ++self->progress;
-    record->spins = 0;
-  }
-  if (action == Action::load) return;
 
-  // A store begins a new release sequence. A read-modify-write carries the old one on.
-  if (action == Action::store) released.clear();
-  released.learn(releases(order) ? known.now : known.at_release_fence);
-  if (releases(order)) known.now.tick(self->id);
+  Stores& stores = stores_at(call.address, call.size, next_operation());
+  const Course course = choose_course(as_promised(call, caller), stores, caller);
+  const Bits old = stores[course.place].value;
+  const Action action = course.written ? call.action : Action::load;
+  log_operation(course.operation);
+  if (action != Action::store) read_from(stores[course.place], course.order, caller);
+  if (course.written && course.weakness == Weakness::none) {
+    std::memcpy(pointer_to(call.address), &*course.written, call.size);
+    if (*course.written != old) note_progress();
+  }
+
+  check_access({action, call.address, call.size});
+  if (Event* event = noted_access()) complete(*event, course, stores);
+  if (course.written) write_after(stores, course, *course.written, action == Action::update);
+  return {old, course.written.has_value()};
 }
 
 void fence(int order) {
   Knowledge& known = knowledge[self->id];
   note(Action::fence);
   if (acquires(order)) known.now.learn(known.for_acquire_fence);
+  if (order == __ATOMIC_SEQ_CST) log_operation({.is_seq_cst = true, .releases = true});
   if (releases(order)) {
     known.at_release_fence = known.now;
     known.now.tick(self->id);

@@ -1,9 +1,12 @@
-// Virtual time. It stands still while threads compute, and jumps when they all wait.
+// Virtual time. It stands still while threads compute, and jumps when they all wait. It also jumps
+// past threads that are busy for long, and in a program past threads that are slow.
 
 #include <algorithm>
 
 #include "common/checker/core/trace.hpp"
 #include "common/checker/model/models.hpp"
+#include "common/checker/model/progress.hpp"
+#include "common/checker/search/strategy.hpp"
 
 namespace pools::testing::detail {
 namespace {
@@ -32,7 +35,56 @@ void let_watched_time_pass() {
   self->clock_reads = reads;
 }
 
+// A sleep is no join, so slow threads may outlast it. A timeout is often a watchdog, which must not
+// bark at threads that are merely slow, so they get only half as long for that.
+bool is_short(const Thread& sleeper, Time after) {
+  const Time bound = sleeper.wait == Wait::sleep ? longest_stall : longest_stall / 2;
+  return sleeper.deadline - record->now <= bound - after;
+}
+
+// How many steps the others may take before it is taken that they wait for this deadline.
+int patience_with(const Thread& sleeper) {
+  constexpr int least = 1'000;
+  if (is_short(sleeper, 0)) return least;
+  const int most = sleeper.wait == Wait::sleep ? 10'000 : 75'000;
+  // A busy run counts all of its steps here. Any other counts its yields, with steps between them.
+  const int room = (steps_left() + record->busy_steps) / 4 * (record->job.busy_time_passes ? 3 : 1);
+  return std::clamp(room, least, most);
+}
+
+// The number keeps a loop of many short sleeps from being a short wait.
+bool may_be_slow_for(const Thread& sleeper) {
+  constexpr int most_holdups = 8;
+  return record->job.is_program && record->holdups < most_holdups &&
+         is_short(sleeper, record->held_up_for);
+}
+
+void move_clock_to(Time time, const Thread* slow = nullptr) {
+  note(Action::move_clock, nullptr, slow, time - record->now);
+  record->now = time;
+  record->busy_steps = record->spins = 0;
+}
+
 }  // namespace
+
+// Of two with the same deadline, a timeout counts as the first: its bounds are the stricter.
+bool is_due_before(const Thread& thread, const Thread* other) {
+  if (other == nullptr) return thread.deadline != never;
+  return thread.deadline < other->deadline ||
+         (thread.deadline == other->deadline && thread.wait != Wait::sleep);
+}
+
+void let_time_pass(const Thread& next_due, const Candidates& runnable, Step kind) {
+  if (runnable.count == 0 || all_spin_in_place() || record->busy_steps > patience_with(next_due)) {
+    move_clock_to(next_due.deadline);
+  } else if (record->job.early_timeouts) {
+    if (wants_early_timeout(next_due)) move_clock_to(next_due.deadline);
+  } else if (kind != Step::spin && may_be_slow_for(next_due) && wants_early_timeout(next_due)) {
+    ++record->holdups;
+    record->held_up_for += next_due.deadline - record->now;
+    move_clock_to(next_due.deadline, self->wait == Wait::nothing ? self : runnable.threads[0]);
+  }
+}
 
 bool is_virtual(clockid_t clock) {
   return clock >= 0 && clock != CLOCK_PROCESS_CPUTIME_ID && clock != CLOCK_THREAD_CPUTIME_ID;

@@ -1,5 +1,5 @@
-// The futex system call, on which the standard library builds futures, latches, barriers,
-// semaphores and atomic waits. It orders nothing: the atomics around it do.
+// The futex system call, on which the standard library builds futures, latches, barriers
+// and atomic waits. It orders nothing: the atomics around it do.
 
 #include <linux/futex.h>
 

@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <ctime>
 
-#include "common/checker/core/record.hpp"
+#include "common/checker/core/baton.hpp"
 
 namespace pools::testing::detail {
 
@@ -45,9 +45,7 @@ int give_permit(sem_t* semaphore);
 int count_permits(sem_t* semaphore);
 int arrive_and_wait(pthread_barrier_t* barrier);
 
-// atomics.cpp. An operation is done between the first two, and `changed` says if it had any effect.
-void before_atomic(Address address);
-void after_atomic(Action action, Address address, std::size_t size, int order, bool changed);
+// atomics.cpp, and see atomics.hpp
 void fence(int order);
 void begin_atomics(const Thread& thread);
 
@@ -65,5 +63,7 @@ timespec read_clock(clockid_t clock);
 Time deadline_at(clockid_t clock, const timespec& time);
 Time deadline_after(const timespec& duration);
 int sleep_until(Time deadline);
+bool is_due_before(const Thread& thread, const Thread* other);  // which may be null
+void let_time_pass(const Thread& next_due, const Candidates& runnable, Step kind);  // or not yet
 
 }  // namespace pools::testing::detail

@@ -1,8 +1,10 @@
-// POSIX semaphores and barriers. C++'s own are built on atomics and the futex.
+// POSIX semaphores and barriers. flags.txt has libstdc++ build C++'s semaphores on these, and not
+// on atomics. The versions that offer that choice are those whose usual semaphore loses wake-ups.
 
 #include <cerrno>
 
 #include "common/checker/core/trace.hpp"
+#include "common/checker/memory/callers.hpp"
 #include "common/checker/memory/order.hpp"
 #include "common/checker/model/models.hpp"
 #include "common/checker/model/objects.hpp"
@@ -10,6 +12,8 @@
 namespace pools::testing::detail {
 
 int take_permit(sem_t* semaphore, Time deadline) {
+  const Caller caller = find_caller();
+  if (caller.through_std_semaphore && !caller.is_library) record->used_std_semaphore = true;
   step();
   for (bool first = true;; first = false) {
     Object& model = model_of(semaphore);

@@ -103,6 +103,7 @@ void redirect_streams(int output) {
 }
 
 void count_pass() {
+  record->work += work_of(*record);
   record->alternatives_of[record->passed] = record->alternatives;
   __atomic_store_n(&record->passed, record->passed + 1, __ATOMIC_RELAXED);  // the parent watches it
 }
@@ -115,6 +116,13 @@ void count_pass() {
 
 }  // namespace
 
+std::uint64_t work_of(const Record& run) {
+  const int new_process = run.job.is_program || run.left_traces ? 1000 : 0;
+  const int steps = run.steps - run.spin_steps + run.spin_steps / 4;
+  return run.accesses / 40 +
+         static_cast<std::uint64_t>(new_process + 50 * run.thread_count + steps + run.switches);
+}
+
 void child_main(Record& shared, int output) {
   record = &shared;
   catch_every_ending();
@@ -123,7 +131,8 @@ void child_main(Record& shared, int output) {
   do {
     run_schedule(record->job.seeds[record->passed]);
     count_pass();
-  } while (record->passed < record->job.schedules && !record->left_traces);
+  } while (record->passed < record->job.schedules && !record->left_traces &&
+           record->work < record->job.max_work);
   end_child();
 }
 

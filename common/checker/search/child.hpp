@@ -13,6 +13,9 @@ constexpr int stuck_signal = SIGXCPU;
 // What they print goes to the file `output`.
 [[noreturn]] void child_main(Record& shared, int output);
 
+// What the last schedule cost, roughly in microseconds. It is counted, and not timed.
+std::uint64_t work_of(const Record& run);
+
 [[noreturn]] void end_passed_program();
 
 }  // namespace pools::testing::detail

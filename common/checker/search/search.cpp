@@ -8,9 +8,11 @@
 #include <numeric>
 #include <span>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "common/checker/report/names.hpp"
+#include "common/checker/search/child.hpp"
 #include "common/checker/search/strategy.hpp"
 #include "common/checker/search/supervisor.hpp"
 
@@ -22,6 +24,12 @@ using Failure = std::unique_ptr<const Attempt>;  // null if there was none
 
 constexpr std::uint64_t plans_for_each_seed = 3;
 constexpr std::uint64_t most_seeds_by_work = 1000;
+
+// Code that uses atomics of its own has many more orders that matter than code that only locks.
+constexpr std::uint64_t more_seeds_for_atomics = 3;
+
+// Far more than most schedules need. It cuts short the search of code that is very slow to run.
+constexpr std::uint64_t most_work_for_each_seed = 10'000;
 
 // How far to look for a shorter failure. Each failure costs a process.
 constexpr std::uint64_t work_for_shortening = 200'000;
@@ -45,77 +53,106 @@ Seeds seeds_from(std::uint64_t first, std::uint64_t count) {
   return seeds;
 }
 
-std::uint64_t work_of(const Record& run) {
-  const int new_process = run.job.is_program || run.left_traces ? 1000 : 0;
-  return run.accesses / 40 +
-         static_cast<std::uint64_t>(new_process + 50 * run.thread_count + run.steps + run.switches);
+// A stale read is the hardest thing to follow, and a switch is harder than one more step.
+std::pair<int, int> length_of(const Record& run) {
+  return {run.weak_choices, run.steps + 2 * run.switches};
 }
 
-// A switch between threads is harder to follow than one more step of the same thread.
-int length_of(const Record& run) { return run.steps + 2 * run.switches; }
-
 struct Progress {
-  std::vector<int> alternatives;  // of each schedule that passed
-  std::uint64_t work = 0;         // of the last
+  std::vector<int> alternatives;   // of each schedule that passed
+  std::vector<Novelty> novelties;  // among those
+  std::uint64_t work = 0;
   bool drew_seed = false;
+  bool used_own_atomics = false;
+  bool used_std_semaphore = false;
   Failure failure;
 
   std::size_t tried() const { return alternatives.size() + (failure ? 1 : 0); }
 };
 
-// Runs the schedules in order, up to the first that fails.
-Progress run(Job job, std::span<const std::uint64_t> seeds) {
+// Runs the schedules in order, up to the first that fails, or until they have done `max_work`.
+Progress run(Job job, std::span<const std::uint64_t> seeds, std::uint64_t max_work = UINT64_MAX) {
   Progress progress;
-  while (progress.tried() < seeds.size() && !progress.failure) {
+  while (progress.tried() < seeds.size() && !progress.failure && progress.work < max_work) {
+    const auto done = static_cast<int>(progress.tried());
     const auto left = seeds.subspan(progress.tried());
     job.seeds = left.data();
     job.schedules = static_cast<int>(std::min<std::size_t>(left.size(), schedules_per_child));
+    job.max_work = max_work - progress.work;
     auto attempt = std::make_unique<const Attempt>(job);
     const Record& last = attempt->result();
     progress.alternatives.insert(progress.alternatives.end(), last.alternatives_of,
                                  last.alternatives_of + last.passed);
-    progress.work = work_of(last);
+    for (const Novelty& it : std::span(last.novelties, last.novelties + last.novelty_count)) {
+      progress.novelties.push_back({done + it.schedule, it.alternative});
+    }
+    progress.work += last.work;
     progress.drew_seed = last.drew_seed;
+    progress.used_own_atomics = progress.used_own_atomics || last.used_own_atomics;
+    progress.used_std_semaphore = progress.used_std_semaphore || last.used_std_semaphore;
     if (attempt->failed()) progress.failure = std::move(attempt);
   }
   return progress;
 }
 
-// The plans with one more delay, after the last that these have; but no more than `limit` + 1.
-Seeds with_one_more_delay(const Seeds& plans, const std::vector<int>& alternatives, int delays,
-                          std::uint64_t limit) {
-  std::uint64_t place = 1;
-  for (int i = 0; i < delays; ++i) place *= plan_base;
-  limit = std::min(limit, plan_base - 2);
+// `plan` has `delays` delays, and this puts one more after them.
+std::uint64_t with_delay(std::uint64_t plan, int delays, int alternative) {
+  auto delay = static_cast<std::uint64_t>(alternative);
+  for (int i = 0; i < delays; ++i) delay *= plan_base;
+  return plan + delay;
+}
+
+// All the plans with one more delay; but no more than `limit` + 1.
+Seeds all_deeper(const Seeds& plans, const Progress& progress, int delays, std::uint64_t limit) {
   Seeds deeper;
   for (std::size_t i = 0; i < plans.size(); ++i) {
-    for (int n = 1; n <= alternatives[i] && deeper.size() <= limit; ++n) {
-      deeper.push_back(plans[i] + static_cast<std::uint64_t>(n) * place);
+    for (int n = 1; n <= progress.alternatives[i] && deeper.size() <= limit; ++n) {
+      deeper.push_back(with_delay(plans[i], delays, n));
     }
   }
   return deeper;
 }
 
-Failure shorten(Failure best, Seeds candidates) {
-  // A run that does not end is slow to find again.
-  const Job job = best->result().job;
-  const Finding finding = best->result().finding;
-  if (finding == Finding::stuck || finding == Finding::endless || finding == Finding::nested) {
-    return best;
+// Those whose new delay is the first of its kind; and of too many, `limit` at even distances.
+Seeds some_deeper(const Seeds& plans, const Progress& progress, int delays, std::uint64_t limit) {
+  const std::size_t count = std::min<std::size_t>(progress.novelties.size(), limit);
+  Seeds deeper;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Novelty& novelty = progress.novelties[i * progress.novelties.size() / count];
+    deeper.push_back(
+        with_delay(plans[static_cast<std::size_t>(novelty.schedule)], delays, novelty.alternative));
   }
+  return deeper;
+}
+
+// A run that does not end is slow to find again.
+bool has_no_end(Finding finding) { return finding >= Finding::endless; }
+
+Failure shortest_of(Failure best, Seeds candidates) {
+  const Job job = best->result().job;
   candidates.resize(std::min(candidates.size(), work_for_shortening / work_of(best->result())));
   std::span<const std::uint64_t> left = candidates;
   for (int i = 0; i < failures_compared && !left.empty(); ++i) {
     Progress progress = run(job, left);
     left = left.subspan(progress.tried());
-    if (!progress.failure) break;
+    if (!progress.failure || has_no_end(progress.failure->result().finding)) break;
     const Record& other = progress.failure->result();
-    if (other.finding == Finding::stuck || other.finding == Finding::endless) break;
-    if (other.finding == finding && length_of(other) < length_of(best->result())) {
+    const bool is_plainer = other.weak_choices == 0 && best->result().weak_choices > 0;
+    if (is_plainer ||
+        (other.finding == best->result().finding && length_of(other) < length_of(best->result()))) {
       best = std::move(progress.failure);
     }
   }
   return best;
+}
+
+Failure shorten(Failure best, Seeds candidates) {
+  if (has_no_end(best->result().finding)) return best;
+  best = shortest_of(std::move(best), std::move(candidates));
+  if (best->result().weak_choices == 0) return best;
+  Seeds plain = seeds_from(1, 500);
+  std::erase_if(plain, makes_weak_choices);
+  return shortest_of(std::move(best), std::move(plain));
 }
 
 Story explain(const Attempt& failure) {
@@ -136,31 +173,100 @@ Story explain(const Attempt& failure) {
   return story;
 }
 
-Outcome replay(Job job, std::uint64_t seed) {
-  Outcome outcome = {.seeded = 1, .story = {}};
-  if (const Failure failure = run(job, Seeds{seed}).failure) {
-    outcome.story = explain(*failure);
-  } else {
-    job.shows_output = true;  // there is no story to hold the prints
-    run(job, Seeds{seed});
-  }
-  return outcome;
-}
+class Search {
+ public:
+  Search(const Job& job, std::uint64_t schedules) : job_(job), schedules_(schedules) {}
 
-// `shorter` holds plans that may fail in fewer steps than a seed does.
-void try_seeds(const Job& job, std::uint64_t first, std::uint64_t count, Seeds shorter,
-               Outcome& outcome) {
-  while (outcome.seeded < count && !outcome.story) {
-    const std::uint64_t batch =
-        std::min<std::uint64_t>(count - outcome.seeded, schedules_per_child);
-    Progress progress = run(job, seeds_from(first + outcome.seeded, batch));
-    outcome.seeded += progress.tried();
-    if (!progress.failure) continue;
-    const Seeds later = seeds_from(first + outcome.seeded, 300);
-    shorter.insert(shorter.begin(), later.begin(), later.end());
-    outcome.story = explain(*shorten(std::move(progress.failure), shorter));
+  Outcome replay(std::uint64_t seed) {
+    outcome_.seeded = 1;
+    if (const Failure failure = attempt(Seeds{seed}).failure) {
+      outcome_.story = explain(*failure);
+    } else {
+      job_.shows_output = true;  // there is no story to hold the prints
+      attempt(Seeds{seed});
+    }
+    return outcome_;
   }
-}
+
+  Outcome sample(std::uint64_t first_seed) {
+    try_seeds(first_seed, schedules_, {});
+    return outcome_;
+  }
+
+  Outcome plan_and_sample(std::uint64_t work) {
+    const Seeds untried = try_plans(work);
+    if (used_own_atomics_ && work == 0 && schedules_ > 1) schedules_ *= more_seeds_for_atomics;
+    allow_work();
+    try_seeds(1, schedules_ - 1, untried);  // the plan with no delays counts as one
+    return outcome_;
+  }
+
+ private:
+  Progress attempt(const Seeds& seeds) {
+    Progress progress = run(job_, seeds, work_left_);
+    work_left_ -= std::min(work_left_, progress.work);
+    used_own_atomics_ = used_own_atomics_ || progress.used_own_atomics;
+    outcome_.used_std_semaphore = outcome_.used_std_semaphore || progress.used_std_semaphore;
+    return progress;
+  }
+
+  void allow_work() { work_left_ = work_for_shortening + schedules_ * most_work_for_each_seed; }
+
+  // Every plan with a number of delays is tried if they all fit, and a pass says how far that went.
+  // Beyond that, a few go to delays of different kinds. Returns some plans that were left out.
+  Seeds try_plans(std::uint64_t work) {
+    Seeds plans = {no_delays};
+    Seeds untried;
+    bool is_whole = true;
+    std::uint64_t left = 0;
+    for (int delays = 0; !plans.empty() || is_whole; ++delays) {
+      Progress progress = attempt(plans);
+      outcome_.planned += progress.tried();
+      if (progress.failure) {
+        plans.erase(plans.begin(), plans.begin() + static_cast<long>(progress.tried()));
+        outcome_.story = explain(*shorten(std::move(progress.failure), plans));
+        break;
+      }
+      if (progress.tried() < plans.size()) break;
+      if (is_whole) outcome_.delays = delays;
+      if (delays == 0) {
+        if (work != 0) schedules_ = std::clamp<std::uint64_t>(work / progress.work, 3, schedules_);
+        left = std::min(plans_for_each_seed * schedules_, plan_base - 1);
+        allow_work();
+      }
+      if (delays == max_delays || progress.drew_seed) return {};
+
+      left -= plans.size();
+      if (is_whole) {
+        untried = all_deeper(plans, progress, delays, left);
+        is_whole = untried.size() <= left;
+        if (!is_whole) left = std::min(left, schedules_ / 2);
+      }
+      plans = is_whole ? untried : some_deeper(plans, progress, delays, left);
+    }
+    return untried;
+  }
+
+  // `shorter` holds plans that may fail in fewer steps than a seed does.
+  void try_seeds(std::uint64_t first, std::uint64_t count, Seeds shorter) {
+    while (outcome_.seeded < count && !outcome_.story && work_left_ > 0) {
+      const std::uint64_t batch =
+          std::min<std::uint64_t>(count - outcome_.seeded, schedules_per_child);
+      Progress progress = attempt(seeds_from(first + outcome_.seeded, batch));
+      outcome_.seeded += progress.tried();
+      if (!progress.failure) continue;
+      const Seeds later = seeds_from(first + outcome_.seeded, 300);
+      shorter.insert(shorter.begin(), later.begin(), later.end());
+      outcome_.story = explain(*shorten(std::move(progress.failure), shorter));
+    }
+  }
+
+  Job job_;
+  std::uint64_t schedules_;
+  std::uint64_t work_left_ = UINT64_MAX;
+  bool used_own_atomics_ = false;
+  Outcome outcome_;
+};
 
 }  // namespace
 
@@ -170,40 +276,14 @@ const char* setting(const char* name) {
 }
 
 Outcome search(const Job& job, Budget budget) {
-  if (setting("SEED") != nullptr) return replay(job, number_setting("SEED", 0));
-  Outcome outcome;
+  if (setting("SEED") != nullptr) return Search(job, 1).replay(number_setting("SEED", 0));
   const std::uint64_t usual = budget.work == 0 ? budget.schedules : most_seeds_by_work;
-  std::uint64_t schedules = number_setting("SCHEDULES", usual);
+  const std::uint64_t schedules = number_setting("SCHEDULES", usual);
   if (schedules == 0) throw std::invalid_argument("at least one schedule must be explored");
   if (setting("FIRST_SEED") != nullptr || setting("SCHEDULES") != nullptr) {
-    try_seeds(job, number_setting("FIRST_SEED", 1), schedules, {}, outcome);
-    return outcome;
+    return Search(job, schedules).sample(number_setting("FIRST_SEED", 1));
   }
-
-  // A number of delays is tried whole or not at all, so that a pass can say what it covered.
-  Seeds plans = {no_delays};
-  for (int delays = 0;; ++delays) {
-    Progress progress = run(job, plans);
-    outcome.planned += progress.tried();
-    if (progress.failure) {
-      plans.erase(plans.begin(), plans.begin() + static_cast<long>(progress.tried()));
-      outcome.story = explain(*shorten(std::move(progress.failure), plans));
-      return outcome;
-    }
-    outcome.delays = delays;
-    if (delays == 0 && budget.work != 0) {
-      schedules = std::clamp<std::uint64_t>(budget.work / progress.work, 3, most_seeds_by_work);
-    }
-    if (delays == max_delays || progress.drew_seed) {
-      plans.clear();
-      break;
-    }
-    const std::uint64_t left = plans_for_each_seed * schedules - outcome.planned;
-    plans = with_one_more_delay(plans, progress.alternatives, delays, left);
-    if (plans.size() > std::min(left, plan_base - 2)) break;
-  }
-  try_seeds(job, 1, schedules - 1, plans, outcome);  // the plan with no delays counts as one
-  return outcome;
+  return Search(job, schedules).plan_and_sample(budget.work);
 }
 
 }  // namespace pools::testing::detail

@@ -1,7 +1,7 @@
 #pragma once
 
-// The search: every plan up to as many delays as the budget allows, and then seeds. After a failure
-// it looks for a shorter one, and runs that again for its story.
+// The search: every plan up to as many delays as the budget allows, some with more, and then seeds.
+// After a failure it looks for a shorter one, and runs that again for its story.
 
 #include <cstdint>
 #include <optional>
@@ -20,7 +20,8 @@ struct Budget {
 struct Outcome {
   std::uint64_t planned = 0;  // how many schedules were run
   std::uint64_t seeded = 0;
-  int delays = 0;              // every schedule with up to so many passed
+  int delays = 0;  // every schedule with up to so many passed
+  bool used_std_semaphore = false;
   std::optional<Story> story;  // empty if all passed
 };
 

@@ -8,17 +8,27 @@
 // Even seeds go by priority, after PCT (probabilistic concurrency testing): the highest priority
 // runs, and at a few change points the running thread drops to the bottom. That finds bugs that
 // need one thread to stand still for a long time. PCT proper spreads its change points over a
-// schedule of known length; here the seed picks their average distance instead.
+// schedule of known length; here the seed picks their average distance instead. Half of these seeds
+// change often, and draw a new priority each time. So several threads stand still for a while.
+//
+// Half of all seeds put their changes at the tested code's own atomics, where no lock protects it.
 
 #include "common/checker/search/strategy.hpp"
 
+#include <utility>
+
+#include "common/checker/model/progress.hpp"
 #include "common/checker/search/given.hpp"
+#include "common/checker/search/novelty.hpp"
 
 namespace pools::testing::detail {
 namespace {
 
 // With no limit, waiters could keep each other awake, and settle() would never return.
 constexpr int max_spurious_wakeups = 8;
+
+// Likewise, a spin must come to see the value that it waits for.
+constexpr int max_weak_choices = 16;
 
 // A plan has no change points, so without this a thread that polls could starve the others.
 constexpr int steps_in_a_turn = 499;
@@ -34,12 +44,15 @@ enum class Way { plan, random_walk, priority };
 struct Strategy {
   Way way;
   std::uint64_t delays;  // what is left of the plan
-  Thread* chosen;        // by a delay, for the step in progress
+  const Thread* chosen;  // by a delay, for the step in progress
   std::uint64_t random_state;
   std::uint64_t change_odds;
   std::uint64_t spurious_odds;
   std::uint64_t timeout_odds;
   std::uint64_t stall_odds;
+  std::uint64_t weak_odds;
+  std::uint64_t own_atomic_odds;  // of a change there, in place of change_odds
+  bool redraws;                   // a change gives a new priority at random, and not the lowest
   bool steps_before_unlock;
   int unbroken_spins_left;
   std::int64_t lowest_priority;
@@ -61,7 +74,14 @@ std::uint64_t power_of_two(std::uint64_t from, std::uint64_t to) {
 }
 
 // Offers the plan some other choices. Returns the one that it takes, from 1, or 0 for the default.
-int offer(int alternatives) {
+// `thread_of` gives the thread that the n-th of them, from 0, is about.
+template <typename ThreadOf>
+int offer(Delay delay, int alternatives, ThreadOf thread_of) {
+  if (record->alternatives >= static_cast<int>(plan_base)) return 0;  // no plan can name more
+  if (alternatives > 0) notice_place(*self);
+  for (int n = 0; n < alternatives && strategy.delays == 0; ++n) {
+    notice_delay(delay, thread_of(n), record->alternatives + n + 1);
+  }
   const int earlier = record->alternatives;
   record->alternatives += alternatives;
   const auto wanted = static_cast<int>(strategy.delays % plan_base);
@@ -69,6 +89,11 @@ int offer(int alternatives) {
   strategy.delays /= plan_base;
   record->alternatives = 0;
   return wanted - earlier;
+}
+
+int offer(Delay delay, const Candidates& candidates, int first) {
+  return offer(delay, candidates.count - first,
+               [&](int n) { return candidates.threads[first + n]; });
 }
 
 void demote(Thread& thread) { thread.priority = --strategy.lowest_priority; }
@@ -83,17 +108,26 @@ Thread& highest_priority(const Candidates& runnable) {
 
 Thread& follow_plan(const Candidates& runnable, Step step, bool gives_way) {
   Thread& usual = self->wait == Wait::nothing && !gives_way ? *self : highest_priority(runnable);
-  Thread* other = strategy.chosen;
-  strategy.chosen = nullptr;
+  const Thread* other = std::exchange(strategy.chosen, nullptr);
   if (other == nullptr && step != Step::spin) {
-    int place = offer(runnable.count - 1);
-    for (int i = 0; place > 0; ++i) {
-      if (runnable.threads[i] != &usual && --place == 0) other = runnable.threads[i];
-    }
+    // They are in the order of their ids.
+    const auto nth_other = [&](int n) {
+      return runnable.threads[runnable.threads[n]->id < usual.id ? n : n + 1];
+    };
+    const int place = offer(Delay::switches, runnable.count - 1, nth_other);
+    if (place > 0) other = nth_other(place - 1);
   }
+  if (&usual != self || other != nullptr) notice_place(*self);
   if (other == nullptr || other == &usual) return usual;
   demote(usual);
-  return *other;
+  return record->threads[other->id];
+}
+
+bool wants_change(Step step) {
+  if (strategy.way == Way::plan) return record->steps % steps_in_a_turn == 0;
+  if (strategy.own_atomic_odds == 0) return once_in(strategy.change_odds);
+  return step == Step::own_atomic ? once_in(strategy.own_atomic_odds)
+                                  : step != Step::atomic && once_in(strategy.change_odds);
 }
 
 }  // namespace
@@ -103,6 +137,7 @@ void start_strategy(std::uint64_t seed) {
   strategy.lowest_priority = -max_threads;
   if (is_plan(seed)) {
     strategy.delays = seed - no_delays;
+    reset_novelty();
     return;
   }
   strategy.random_state = seed;
@@ -113,14 +148,19 @@ void start_strategy(std::uint64_t seed) {
   if (once_in(2)) strategy.stall_odds = power_of_two(0, 2);
   strategy.steps_before_unlock = once_in(4);
   if (seed % 4 >= 2) strategy.unbroken_spins_left = most_spins_unbroken;
+  if (makes_weak_choices(seed)) strategy.weak_odds = power_of_two(1, 4);
+  if (once_in(2)) strategy.own_atomic_odds = power_of_two(0, 1);
+  strategy.redraws = strategy.way == Way::priority && once_in(2);
+  if (strategy.redraws) strategy.change_odds = power_of_two(0, 3);
 }
 
 Thread& pick_next(const Candidates& runnable, Step step) {
   if (record->job.is_given) return pick_given(runnable, "move");
-  const bool change = strategy.way == Way::plan ? record->steps % steps_in_a_turn == 0
-                                                : once_in(strategy.change_odds);
-  const bool gives_way = change || step == Step::yield || step == Step::spin;
+  const bool idles = step == Step::yield || step == Step::spin;
+  if (idles && strategy.chosen == nullptr && spins_on()) return *self;
+  const bool gives_way = wants_change(step) || idles;
   if (gives_way) demote(*self);
+  if (gives_way && !idles && strategy.redraws) self->priority = first_priority(*self);
   if (strategy.way == Way::plan) return follow_plan(runnable, step, gives_way);
   if (strategy.way == Way::priority) return highest_priority(runnable);
   return self->wait == Wait::nothing && !gives_way ? *self : *pick_any(runnable);
@@ -129,7 +169,7 @@ Thread& pick_next(const Candidates& runnable, Step step) {
 Thread* pick_any(const Candidates& candidates) {
   if (candidates.count == 0) return nullptr;
   if (record->job.is_given && candidates.count > 1) return &pick_given(candidates, "wake");
-  if (strategy.way == Way::plan) return candidates.threads[offer(candidates.count - 1)];
+  if (strategy.way == Way::plan) return candidates.threads[offer(Delay::wakes, candidates, 1)];
   return candidates.threads[below(static_cast<std::uint64_t>(candidates.count))];
 }
 
@@ -138,8 +178,10 @@ Thread* pick_spurious_wakeup(const Candidates& waiters, bool about_to_settle) {
     return nullptr;
   }
   if (strategy.way == Way::plan) {
-    const int place = offer(waiters.count);
-    return strategy.chosen = place == 0 ? nullptr : waiters.threads[place - 1];
+    const int place = offer(Delay::wakes_spuriously, waiters, 0);
+    if (place == 0) return nullptr;
+    strategy.chosen = waiters.threads[place - 1];
+    return waiters.threads[place - 1];
   }
   // A test settles just before it checks who is blocked: the best moment to try a waiter.
   const bool wanted =
@@ -148,11 +190,33 @@ Thread* pick_spurious_wakeup(const Candidates& waiters, bool about_to_settle) {
 }
 
 std::int64_t first_priority(const Thread& thread) {
-  return strategy.way == Way::plan ? -thread.id : static_cast<std::int64_t>(below(INT32_MAX));
+  if (strategy.way != Way::plan) return static_cast<std::int64_t>(below(INT32_MAX));
+  notice_place(thread);
+  return -thread.id;
 }
 
-bool wants_early_timeout() {
-  return strategy.way == Way::plan ? offer(1) == 1 : once_in(strategy.timeout_odds);
+bool makes_weak_choices(std::uint64_t seed) { return seed % 7 >= 3; }
+
+bool considers_weak_choice() {
+  if (record->weak_choices == max_weak_choices) return false;
+  return strategy.way == Way::plan || once_in(strategy.weak_odds);
+}
+
+int pick_weak_choice(int alternatives) {
+  if (alternatives == 0) return 0;
+  const int chosen = strategy.way == Way::plan
+                         ? offer(Delay::is_weak, alternatives, [](int) { return self; })
+                         : 1 + static_cast<int>(below(static_cast<std::uint64_t>(alternatives)));
+  if (chosen != 0) ++record->weak_choices;
+  return chosen;
+}
+
+// The thread whose time has come goes first, or this would often change nothing.
+bool wants_early_timeout(const Thread& next_due) {
+  if (strategy.way != Way::plan) return once_in(strategy.timeout_odds);
+  if (offer(Delay::times_out, 1, [&](int) { return &next_due; }) == 0) return false;
+  strategy.chosen = &next_due;
+  return true;
 }
 
 bool wants_stall_before_wait() { return once_in(strategy.stall_odds); }

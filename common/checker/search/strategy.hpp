@@ -19,11 +19,6 @@ inline bool is_plan(std::uint64_t seed) {
   return seed >= no_delays && seed - no_delays < plan_base * plan_base * plan_base;
 }
 
-struct Candidates {
-  int count;
-  Thread* threads[max_threads_alive];
-};
-
 void start_strategy(std::uint64_t seed);
 
 Thread& pick_next(const Candidates& runnable, Step step);
@@ -32,7 +27,12 @@ Thread* pick_spurious_wakeup(const Candidates& waiters, bool about_to_settle);  
 
 std::int64_t first_priority(const Thread& thread);
 
-bool wants_early_timeout();
+// A stale read or one of its kin. If the first says yes, the second picks from 1, or 0 for none.
+bool considers_weak_choice();
+int pick_weak_choice(int alternatives);
+bool makes_weak_choices(std::uint64_t seed);  // for a seed that is no plan
+
+bool wants_early_timeout(const Thread& next_due);
 bool wants_step_before_unlock();
 bool wants_stall_before_wait();
 bool wants_spin_to_go_on();

@@ -16,6 +16,7 @@
 #include <fstream>
 
 #include "common/checker/core/trace.hpp"
+#include "common/checker/memory/callers.hpp"
 #include "common/checker/memory/regions.hpp"
 #include "common/checker/search/child.hpp"
 
@@ -92,7 +93,8 @@ class Watchdog {
       stop("Stuck", "reads the standard input",
            "The checker runs the code many times, and has no input to give. Use arguments.");
     } else if (cpu_milliseconds(child_) - cpu_at_last_step_ > cpu_limit) {
-      stop("Endless loop", "keeps computing, and never locks, waits or yields",
+      stop(run_.job.is_program ? "Too long to check" : "Endless loop",
+           "keeps computing, and never locks, waits or yields",
            "No other thread runs meanwhile. To wait for one, use a condition variable.");
     } else if (ticks_asleep_ > (expected ? 1 : ticks_asleep_when_blocked)) {
       stop("Stuck", "is blocked in a call that the scheduler does not model",
@@ -172,9 +174,10 @@ int open_output(const Job& job) {
 
 // What the libraries set up at their first use would otherwise be set up in every child. The first
 // backtrace even loads a library, which a signal handler must not do.
-void prepare_for_children() {
+void prepare_for_children(const Job& job) {
   if (stack_region.begin != 0) return;
   reserve_regions();
+  load_callers(job);
   Stack stack;
   capture(stack);
   tzset();
@@ -183,7 +186,7 @@ void prepare_for_children() {
 }  // namespace
 
 Attempt::Attempt(const Job& job) : record_(map_shared_record()), output_(open_output(job)) {
-  prepare_for_children();
+  prepare_for_children(job);
   record_->job = job;
   record_->running = &record_->threads[0];
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "common/checker/memory/stores.hpp"
+
+namespace pools::testing::detail {
+
+struct AtomicCall {
+  Action action;  // a load, a store or an update
+  Address address;
+  std::size_t size;
+  int order;
+  int load_order;  // if it writes nothing, as a compare_exchange that fails
+  bool is_weak;
+
+  // What it writes if it finds `old`.
+  std::optional<Bits> (*change)(const void* context, Bits old);
+  const void* context;
+};
+
+struct AtomicResult {
+  Bits old;
+  bool wrote;
+};
+
+AtomicResult perform(const AtomicCall& call);
+
+}  // namespace pools::testing::detail
