@@ -22,6 +22,7 @@ FENCE = re.compile(r"^ *```([^\n]*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 LINK = re.compile(r"\]\(([^)\s]+)\)")
 INLINE_CODE = re.compile(r"`([^`\n]*)`")
 PRINTED_BY_COMMANDS = ("hints.md", "explanation.md")  # so a link to the other language is no use
+MADE_FROM_PUZZLES = "<!-- `make pages` writes"  # An instructor's puzzle may differ by language.
 
 
 def pages(root: Path = ROOT) -> list[Path]:
@@ -110,7 +111,8 @@ def broken_translation(page: Path) -> Iterator[str]:
     if not english.exists():
         yield f"there is no {english.name} beside it"
         return
-    yield from different_code(page, english)
+    if not page.read_text(encoding="utf-8").startswith(MADE_FROM_PUZZLES):
+        yield from different_code(page, english)
     if english.name not in PRINTED_BY_COMMANDS:
         for one, other in (page, english), (english, page):
             if other.name not in LINK.findall(prose(one)):

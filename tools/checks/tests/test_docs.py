@@ -84,6 +84,11 @@ class Translations(InAFolder):
             page = f"[English](primer.md) [页]({link}) {BODY}"
             self.assertEqual(len(self.problems(page)), problems, link)
 
+    def test_the_page_that_is_made_from_the_puzzles_may_differ_in_its_code(self):
+        page = "[English](primer.md) `other`"
+        self.assertTrue(self.problems(page))
+        self.assertEqual(self.problems("<!-- `make pages` writes this. -->\n" + page), [])
+
     def test_a_chinese_page_needs_its_english(self):
         self.assertEqual(list(broken_translation(self.write("guide.zh.md"))),
                          ["there is no guide.md beside it"])
