@@ -12,11 +12,11 @@ from pathlib import Path
 from . import Refusal, catalog
 from .author import bundles
 from .author.spoilers import no_starter_solves_another
-from .author.verify import verify
+from .author.verify import require_sound_checks, verify
 from .grade import grading
 from .grade.roster import Roster
 from .judge.checker import Checker, replay_from_environment, shown
-from .judge.limits import limit_files
+from .judge.limits import limit_files, stop_on_signals
 from .judge.toolchain import Toolchain
 from .learn import program, story
 from .learn.learner import Learner
@@ -44,6 +44,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
         "--roster": "the gradebook's CSV export, to fill in",
         "--column": "the roster's column for the scores",
         "--encoding": "the encoding of file names that do not state theirs; UTF-8 by default",
+        "--disposable": "1 to grade on a system that cannot confine the students' code",
         "--build-dir": "where to build and to write results; build by default",
         "--jobs": "how many answers to check at once; by default the CPUs allowed",
     }.items():
@@ -104,7 +105,7 @@ def grade(args: argparse.Namespace, exercises: list[catalog.Exercise], build_dir
         raise Refusal(f"ENCODING is '{encoding}', but it takes an encoding of file names, such as "
                       "gbk, big5, shift_jis or cp437.") from None
     roster = Roster(folder(args.roster), args.column) if args.roster else None
-    checker = checker_for(build_dir, args.jobs)
+    checker = checker_for(build_dir, args.jobs).for_grading(disposable=args.disposable == "1")
     if args.submission:
         grading.grade_student(checker, exercises, source, build_dir, encoding)
     else:
@@ -126,10 +127,16 @@ def run_for_instructor(args: argparse.Namespace, build_dir: Path) -> bool:
         bundles.write_handout(build_dir / "handout", exercises if args.only.strip() else None)
         print(f"Wrote {shown(build_dir / 'handout')}. Copy it elsewhere before anyone works in it.")
     elif args.command == "autograder":
+        try:
+            checker = checker_for(build_dir, args.jobs)
+        except Refusal as reason:  # The zip is for another machine.
+            print(f"The checks cannot be tried here. {reason}")
+        else:
+            require_sound_checks(checker, exercises)
         bundles.write_autograder(exercises, build_dir / "autograder.zip")
         print(f"Wrote {shown(build_dir / 'autograder.zip')}, for {len(exercises)} exercises.")
     else:
-        checker_for(build_dir, args.jobs).toolchain.prepare()
+        require_sound_checks(checker_for(build_dir, args.jobs), exercises if args.only else [])
         print("Ready to check answers.")
     return True
 
@@ -152,8 +159,7 @@ def main(argv: list[str]) -> int:
 
 if __name__ == "__main__":
     limit_files()
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # Unwind, so that no check is left running.
-        signal.signal(ending, signal.default_int_handler)
+    stop_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace", line_buffering=True)
     status = main(sys.argv[1:])

@@ -5,21 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import ROOT, Refusal
-from .includes import with_includes
+from .includes import code_of, with_includes
 
 CORE_MARK = "★"
 NATIVE_HALF = "#ifndef SKIP_NATIVE"
 WARM_UP, EXTRA, CAPSTONE = "warm-up", "extra", "capstone"
 OPTIONAL = re.compile(f"^<!-- optional: ({WARM_UP}|{EXTRA}|{CAPSTONE}) -->$", re.MULTILINE)
-CONTRACT = re.compile(r'^#include "(common/testing/contract/\w+\.hpp)"$', re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Part:
-    """The cases of a check that are compiled together."""
-
-    flags: list[str]
-    cases: list[str]
+CONTRACT = re.compile(r'^#include "(common/testing/contract/\w+\.hpp)" *$', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -53,6 +45,11 @@ class Exercise:
     def starter(self) -> Path:
         return self.folder / "starter.hpp"
 
+    @property
+    def solution(self) -> Path:
+        """The handout and the autograder lack this file."""
+        return self.folder / "solution.hpp"
+
     def read(self, name: str) -> str:
         return (self.folder / name).read_text(encoding="utf-8")
 
@@ -68,35 +65,29 @@ class Exercise:
         named = re.findall(r"`(common/[\w/]+\.hpp)`", self.section("You may use"))
         return with_includes([ROOT / name for name in named])
 
+    def sources(self) -> list[Path]:
+        """All the files of this project that the check and an answer may be compiled from."""
+        return with_includes([self.folder / "check.cpp", *self.allowed_headers()])
+
     def cases(self) -> list[str]:
-        return _case_names(self._check_with_contracts())
+        """As the source spells them. A verdict goes by the cases that the built check has."""
+        return _case_names(CONTRACT.sub(lambda named: code_of(ROOT / named[1]), self._check()))
 
     def own_cases(self) -> list[str]:
         """The cases that check.cpp does not take from the shared contract tests."""
-        return _case_names(self.read("check.cpp"))
-
-    def plain_cases(self) -> list[str]:
-        """The cases that need no scheduler, and so can also run on real threads."""
-        if self.is_in_halves:
-            return self.parts()[1].cases
-        bodies = re.split(r"^(?=TEST_CASE\()", self.read("check.cpp"), flags=re.MULTILINE)
-        return _case_names("".join(body for body in bodies if "explore(" not in body))
+        return _case_names(self._check())
 
     @property
     def is_in_halves(self) -> bool:
         """Whether the check has the layout of format version 1."""
-        return NATIVE_HALF in self.read("check.cpp")
+        return NATIVE_HALF in self._check()
 
-    def parts(self) -> list[Part]:
-        if not self.is_in_halves:
-            return [Part([], self.cases())]
-        scheduled, _, native = self.read("check.cpp").partition(NATIVE_HALF)
-        return [Part(["-DSKIP_NATIVE"], _case_names(scheduled)),
-                Part(["-DSKIP_SCHEDULED"], _case_names(native))]
+    def parts(self) -> list[list[str]]:
+        """The flags for each build of the check."""
+        return [["-DSKIP_NATIVE"], ["-DSKIP_SCHEDULED"]] if self.is_in_halves else [[]]
 
-    def _check_with_contracts(self) -> str:
-        return CONTRACT.sub(lambda included: (ROOT / included[1]).read_text(encoding="utf-8"),
-                            self.read("check.cpp"))
+    def _check(self) -> str:
+        return code_of(self.folder / "check.cpp")
 
     def _heading(self) -> str:
         return self.read("README.md").partition("\n")[0]
@@ -108,7 +99,7 @@ def _sections(markdown: str) -> dict[str, str]:
 
 
 def _case_names(source: str) -> list[str]:
-    return re.findall(r'^TEST_CASE\(\s*"([^"]*)"\)', source, flags=re.MULTILINE)
+    return re.findall(r'\bTEST_CASE\(\s*"([^"]*)"\s*\)', source)
 
 
 def all_exercises() -> list[Exercise]:

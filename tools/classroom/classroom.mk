@@ -49,7 +49,8 @@ exercise hint solution start-over story:
 ## grade SUBMISSION=dir: score one student
 grade:
 	@$(CLASSROOM) grade --submission="$$SUBMISSION" --submissions="$$SUBMISSIONS" \
-		--roster="$$ROSTER" --column="$$COLUMN" --encoding="$$ENCODING"
+		--roster="$$ROSTER" --column="$$COLUMN" --encoding="$$ENCODING" \
+		--disposable="$$DISPOSABLE"
 
 ## handout [ONLY=00]: write the students' copy, without solutions
 ## autograder [ONLY=core]: write the zip for Gradescope

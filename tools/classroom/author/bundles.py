@@ -9,6 +9,7 @@ from typing import Iterator, Optional
 
 from .. import ROOT
 from ..catalog import Exercise
+from ..includes import with_includes
 
 GRADESCOPE = Path(__file__).resolve().parent / "gradescope"
 
@@ -18,8 +19,9 @@ HANDOUT = ("[0-9][0-9]-*", "common", "docs", "tools", "CMakeLists.txt", "CMakePr
            ".devcontainer", ".gitattributes", ".editorconfig")
 AUTOGRADER = ("[0-9][0-9]-*/exercises", "common", "tools/classroom")
 FOR_INSTRUCTORS = ("docs/teaching.md", "tools/classroom/tests", "tools/pages/tests")
-# Any other file of an exercise stays out, and so does an editor's backup of a solution.
-FOR_STUDENTS = ("README.md", "starter.hpp", "check.cpp", "hints.md")
+# Of an exercise, these go in, and what its check includes. An editor's backup of a solution cannot.
+FOR_STUDENTS = ("README.md", "README.zh.md", "hints.md", "hints.zh.md", "promises.zh.txt",
+                "starter.hpp", "check.cpp")
 LINK = re.compile(r"\[([^\[\]]*)\]\(([^)\s#]+)[^)\s]*\)")  # its text, and its file
 
 
@@ -83,4 +85,9 @@ def _is_public(file: Path, exercises: Optional[list[Exercise]]) -> bool:
         return False
     if "exercises" not in path.parts:
         return True
-    return path.name in FOR_STUDENTS and (exercises is None or Exercise(file.parent) in exercises)
+    exercise = Exercise(ROOT.joinpath(*path.parts[:3]))
+    if exercises is not None and exercise not in exercises or file == exercise.solution:
+        return False
+    check = exercise.folder / "check.cpp"
+    return (file.parent == exercise.folder and file.name in FOR_STUDENTS
+            or check.is_file() and file in with_includes([check]))

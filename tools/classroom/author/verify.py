@@ -10,6 +10,8 @@ from pathlib import Path
 
 from .. import Refusal
 from ..catalog import Exercise
+from ..includes import code_of
+from ..judge import known_right
 from ..judge.checker import WARNINGS, Answer, Checker, shown
 from ..judge.verdict import DATA_RACE, Verdict
 
@@ -25,7 +27,7 @@ def verify(checker: Checker, exercises: list[Exercise]) -> bool:
     if faults:
         raise Refusal("\n".join(faults))
     trials = [(exercise, path) for exercise in exercises
-              for path in [exercise.starter, exercise.folder / "solution.hpp",
+              for path in [exercise.starter, exercise.solution,
                            *sorted(exercise.folder.glob("right/*.hpp")), *_wrong(exercise)]]
     surprises = 0
     with ThreadPoolExecutor(checker.toolchain.jobs) as pool:
@@ -34,6 +36,16 @@ def verify(checker: Checker, exercises: list[Exercise]) -> bool:
             surprises += not as_claimed
     print(f"{len(trials) - surprises} of {len(trials)} answers did what they claim.")
     return surprises == 0
+
+
+def require_sound_checks(checker: Checker, exercises: list[Exercise]) -> None:
+    """What grading finds out before it fails an answer, ahead of time."""
+    checker.toolchain.prepare()
+    known_right.require_it_to_pass(checker.toolchain)
+    trials = [(exercise, own) for exercise in exercises
+              for own in (exercise.starter, exercise.solution) if own.is_file()]
+    with ThreadPoolExecutor(checker.toolchain.jobs) as pool:
+        list(pool.map(lambda trial: checker.require_sound(*trial), trials))
 
 
 def format_faults(exercise: Exercise) -> list[str]:
@@ -48,10 +60,9 @@ def format_faults(exercise: Exercise) -> list[str]:
         "hints.md needs three hints": len(exercise.hints()) == 3,
         "starter.hpp must mark where to edit with TODO": "TODO" in exercise.read("starter.hpp"),
         "wrong/ needs at least two patches": len(_wrong(exercise)) >= 2,
-        "check.cpp needs a case that calls explore": cases != exercise.plain_cases(),
-        "check.cpp needs a plain case": exercise.plain_cases(),
-        "each TEST_CASE must start a line, and have one string as a name of its own":
-            len(set(own)) == exercise.read("check.cpp").count("TEST_CASE("),
+        "check.cpp needs a TEST_CASE": cases,
+        "each TEST_CASE must have one string as a name of its own":
+            len(set(own)) == code_of(exercise.folder / "check.cpp").count("TEST_CASE("),
         "a case's name must hold none of ; , * ? $ \\": not re.search(r"[;,*?$\\]", "".join(own)),
         **{f"{path.name} needs 'Fails: ' and a case's name, or 'Fails: {DATA_RACE}'":
             _stated_reason(path) in [*cases, DATA_RACE]
@@ -89,7 +100,7 @@ def patched_solution(exercise: Exercise, patch: Path) -> Answer:
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder) / "wrong.hpp"
         applied = subprocess.run(["patch", "--batch", "--forward", "--fuzz=0", "--output", result,
-                                  exercise.folder / "solution.hpp", patch], capture_output=True)
+                                  exercise.solution, patch], capture_output=True)
         if applied.returncode != 0:
             raise Refusal(f"{shown(patch)} does not apply to solution.hpp.")
         return Answer(patch.stem + ".hpp", result.read_bytes())

@@ -1,23 +1,22 @@
 """Gives the verdict on one answer. The learner's loop, grading and test-exercises all use it."""
 
-import codecs
-import json
 import os
 import re
 import shlex
-import subprocess
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Mapping, Optional, Sequence
 
 from .. import ROOT, Refusal
-from ..catalog import CAPSTONE, Exercise, Part
-from ..includes import included_by
+from ..catalog import CAPSTONE, Exercise
 from . import known_right
-from .limits import Limits, run
-from .toolchain import Toolchain
-from .verdict import Verdict, compile_failure, read_story, run_failure, shortened
+from .limits import Limits
+from .running import BuiltCheck, environment as environment  # noqa: F401
+from .screening import Objection, Screen
+from .snapshot import digest, snapshot_of_check
+from .toolchain import Toolchain, fingerprint
+from .verdict import Verdict, compile_failure, shortened
 
 MAX_ANSWER_BYTES = 1 << 20
 WARNINGS = ("-Wall", "-Wextra")
@@ -42,9 +41,12 @@ def shown(path: Path) -> str:
 
 @dataclass(frozen=True)
 class Checker:
+    """A fault of the toolchain or of the check is a Refusal, and never a verdict on the answer."""
+
     toolchain: Toolchain
     limits: Limits = Limits()
     warnings: tuple[str, ...] = WARNINGS
+    tries_solutions: bool = False  # whether a check must pass its solution before it fails anyone
 
     def check(self, exercise: Exercise, answer: Answer,
               replay: Optional[Mapping[str, str]] = None) -> Verdict:
@@ -52,29 +54,21 @@ class Checker:
 
         `replay` may hold the REPLAY_VARIABLES of an earlier failure, which is then tried first.
         """
-        validate_replay(replay or {}, exercise.cases())
-        return self._judge(exercise, answer, replay or {}, every_promise=False)
+        validate_replay(replay or {}, cases=[])
+        return self._judge(_Attempt(self, exercise, answer, replay or {}))
 
     def check_every_promise(self, exercise: Exercise, answer: Answer) -> Verdict:
         """The verdict of `check`, with all the promises that the answer keeps and breaks.
 
-        An answer that is refused, or does not compile, has none of either.
+        An answer that is refused, does not compile or never gets to a case has none of either.
         """
-        return self._judge(exercise, answer, {}, every_promise=True)
+        return self._judge(_Attempt(self, exercise, answer, {}, every_promise=True))
 
-    def _judge(self, exercise: Exercise, answer: Answer, replay: Mapping[str, str],
-               every_promise: bool) -> Verdict:
-        if objection := _objection(exercise, answer):
-            return Verdict(False, objection)
-        with tempfile.TemporaryDirectory(dir=self.toolchain.folder) as folder:
-            attempt = _Attempt(self, exercise, answer, Path(folder),
-                               answer_flags(answer, Path(folder)))
-            verdict = attempt.judge(replay)
-            if every_promise:
-                verdict = attempt.with_every_promise(verdict)
-        if not verdict.passed:
-            known_right.require_it_to_pass(self.toolchain)
-        return verdict
+    def for_grading(self, disposable: bool) -> "Checker":
+        """A learner runs their own code, but an instructor runs other people's."""
+        if not disposable:
+            self.toolchain.confinement.require_whole()
+        return replace(self, tries_solutions=True)
 
     def limits_for(self, exercise: Exercise) -> Limits:
         """A capstone has the cases of several exercises, and gets the time of three."""
@@ -82,87 +76,110 @@ class Checker:
         return replace(self.limits, cpu_seconds=times * self.limits.cpu_seconds,
                        wall_seconds=times * self.limits.wall_seconds)
 
+    def require_sound(self, exercise: Exercise, own: Path) -> None:
+        """The check must pass its own solution, and get as far as a case with its own starter."""
+        check, answer = snapshot_of_check(exercise), Answer.read(own)
+        key = digest(fingerprint(), check.digest, own.name, answer.source)
+        proof = self.toolchain.folder / f"{key}.passed"
+        if proof.exists():
+            return
+        verdict = _Attempt(replace(self, limits=Limits(), warnings=()), exercise, answer, {}).make()
+        check.require_unchanged()
+        if not verdict.passed and not (own == exercise.starter and verdict.cause):
+            known_right.require_it_to_pass(self.toolchain)
+            said = verdict.compiler_output or verdict.details
+            raise Refusal(f"{shortened(said, lines_kept=12)}\nThere is no verdict: with "
+                          f"{shown(exercise.folder / 'check.cpp')}, the exercise's own {own.name} "
+                          f"{verdict.summary}. Fix the check or that file.")
+        proof.touch()
 
-def answer_flags(answer: Answer, folder: Path) -> list[str]:
-    """A copy is compiled, so that the verdict is about these very bytes. #line keeps the name."""
-    line = os.fsencode(f"#line 1 {json.dumps(answer.name, ensure_ascii=False)}\n")
-    (folder / "answer.hpp").write_bytes(line + answer.source.removeprefix(codecs.BOM_UTF8))
-    return [f"-I{folder}", '-DANSWER="answer.hpp"']
-
-
-def environment(folder: Path, replay_command: str, replay: Mapping[str, str]) -> dict[str, str]:
-    """All that code under the checker sees, so that no setting of the user's changes a verdict."""
-    return {"PATH": os.environ.get("PATH", os.defpath),
-            "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
-            "REPLAY_COMMAND": replay_command, "STORY_FILE": str(folder / "story.json"), **replay}
+    def _judge(self, attempt: "_Attempt") -> Verdict:
+        exercise, source = attempt.exercise, attempt.answer.source
+        if len(source) > MAX_ANSWER_BYTES:
+            return Verdict(False, "is larger than 1 MiB")
+        if b"\0" in source:
+            return Verdict(False, "is not plain text: save it as UTF-8")
+        verdict = attempt.make()
+        if verdict.blames_the_machine:
+            known_right.require_it_to_pass(self.toolchain, again=True)
+            verdict = attempt.make()
+        if not verdict.passed:
+            known_right.require_it_to_pass(self.toolchain)
+            has_solution = exercise.solution.is_file()
+            if not verdict.cause or has_solution and self.tries_solutions:
+                own = exercise.solution if has_solution else exercise.starter
+                self.require_sound(exercise, own)
+        return verdict
 
 
 @dataclass(frozen=True)
 class _Attempt:
-    """One answer on its way through a check, in a scratch folder of its own."""
+    """One answer on its way through a check."""
 
     checker: Checker
     exercise: Exercise
     answer: Answer
-    folder: Path
-    flags: list[str]
+    replay: Mapping[str, str]
+    every_promise: bool = False
 
-    def judge(self, replay: Mapping[str, str]) -> Verdict:
-        source = Path(shown(self.exercise.folder / "check.cpp"))
-        searched = []
+    def make(self) -> Verdict:
+        with tempfile.TemporaryDirectory(dir=self.checker.toolchain.folder) as scratch:
+            try:
+                return self._in(Path(scratch))
+            except Objection as objection:
+                return Verdict(False, shortened(str(objection)).strip())
+
+    def _in(self, folder: Path) -> Verdict:
+        toolchain, command = self.checker.toolchain, f"make exercise-{self.exercise.id}"
+        builder = toolchain.builder(folder, [*self.exercise.sources(), *self._own_file()])
+        screen = Screen(self.exercise, self.answer.name, self.answer.source, builder)
+        wholes: list[Verdict] = []
+        cases: dict[str, Verdict] = {}
+        names: list[str] = []
         for part in self.exercise.parts():
-            built = self.checker.toolchain.build_check(
-                source, self.folder / "check", [*self.checker.warnings, *self.flags, *part.flags])
-            if b"main" in self.answer.source and _defines_main(self.folder / "check.o"):
-                return Verdict(False, "has a main(): remove it, because the check has its own")
+            built = builder.build([Path(shown(self.exercise.folder / "check.cpp"))],
+                                  [*self.checker.warnings, *screen.flags, *part], screen)
             if not built.succeeded:
-                return compile_failure(built, self.answer.name, self.answer.source,
-                                       f"make exercise-{self.exercise.id}")
-            printed = shortened(built.output)
-            cases = [case for case in part.cases if replay.get("TEST", case) == case]
-            verdict = self._run(part, cases, replay) if replay and cases else Verdict(True, "")
-            if verdict.passed:
-                printed += verdict.details
-                verdict = self._run(part, part.cases, {})
-            if not verdict.passed:
-                return replace(verdict, details=printed + verdict.details)
-            searched.append(verdict.searched)
-        return Verdict(True, "passed", printed, searched=" ".join(searched))
+                return compile_failure(built, self.answer.name, self.answer.source, command)
+            check = BuiltCheck(toolchain, builder.program, self.checker.limits_for(self.exercise),
+                               command, in_halves=bool(part))
+            whole, listed = self._run(check)
+            wholes.append(replace(whole, details=shortened(built.output) + whole.details))
+            names += listed
+            if self.every_promise:
+                cases.update(_each_case(check, whole, listed))
+            elif not whole.passed:
+                break
+        validate_replay(self.replay, names if len(wholes) == len(self.exercise.parts()) else [])
+        verdict = next((whole for whole in wholes if not whole.passed), None) or replace(
+            wholes[-1], searched=" ".join(whole.searched for whole in wholes))
+        return replace(verdict, kept=tuple(case for case in cases if cases[case].passed),
+                       broken=tuple(each for each in cases.values() if not each.passed))
 
-    def with_every_promise(self, first: Verdict) -> Verdict:
-        """Each case after the first failure gets a process, so that it cannot cost the others."""
-        cases = self.exercise.cases()
-        if first.passed or first.cause not in cases:
-            return replace(first, kept=tuple(cases) if first.passed else ())
-        broken = [first]
-        for case in cases[cases.index(first.cause) + 1:]:
-            verdict = self._run(Part([], [case]), [case], {"TEST": case})
-            broken += [] if verdict.passed else [replace(verdict, cause=case)]
-        kept = [case for case in cases if all(case != each.cause for each in broken)]
-        return replace(first, kept=tuple(kept), broken=tuple(broken))
+    def _run(self, check: BuiltCheck) -> tuple[Verdict, list[str]]:
+        printed = ""
+        if self.replay:
+            replayed, cases = check.run(self.replay)
+            if self.replay.get("TEST", "") in ("", *cases):
+                if not replayed.passed:
+                    return replayed, cases
+                printed = replayed.details
+        verdict, cases = check.run({})
+        return replace(verdict, details=printed + verdict.details), cases
 
-    def _run(self, part: Part, cases: Sequence[str], replay: Mapping[str, str]) -> Verdict:
-        """A pass needs proof that every one of `cases` ran to its end."""
-        receipt = self.folder / "receipt"
-        receipt.write_text("")
-        env = {**environment(self.folder, f"make exercise-{self.exercise.id}", replay),
-               "CHECK_RECEIPT": str(receipt), "SCHEDULE_EVERY_CASE": "1",
-               "CHECK_IN_HALVES": "1" if part.flags else ""}
-        ran = run([str(self.folder / "check"), "--minimal", "--no-colors", "--abort-after=1"],
-                  self.checker.limits_for(self.exercise), self.folder, env)
-        events = receipt.read_text(errors="replace").splitlines() if receipt.is_file() else []
-        unproven = [case for case in cases if f"passed {case}" not in events]
-        if ran.succeeded and cases and not unproven:
-            printed = ran.output.partition("[scheduler] ")[0] if replay else ""
-            return Verdict(True, "passed", shortened(printed),
-                           searched=ran.output.rpartition("[scheduler] ")[2].partition("\n")[0])
-        case = next((case for case in unproven if f"started {case}" in events), "")
-        return run_failure(ran, case, read_story(self.folder / "story.json"), "SEED" in replay)
+    def _own_file(self) -> list[Path]:
+        """The compiler quotes lines from the file of the answer's name, if that is the answer."""
+        file = ROOT / self.answer.name
+        same = os.path.isfile(file) and Answer.read(file).source == self.answer.source
+        return [file] if same else []
 
 
-def _defines_main(compiled: Path) -> bool:
-    """Asks the object file, since a main() in a comment or behind an #ifdef does no harm."""
-    return b" T main\n" in subprocess.run(["nm", "-g", compiled], capture_output=True).stdout
+def _each_case(check: BuiltCheck, whole: Verdict, cases: list[str]) -> dict[str, Verdict]:
+    """Each gets a process and limits of its own, so that a crash or a hang costs no other."""
+    if whole.passed or not whole.cause:
+        return dict.fromkeys(cases if whole.passed else [], whole)
+    return {case: whole if case == whole.cause else
+            replace(check.run({"TEST": case})[0], cause=case) for case in cases}
 
 
 def make_command(target: str, variables: Mapping[str, str]) -> str:
@@ -184,15 +201,3 @@ def validate_replay(replay: Mapping[str, str], cases: Sequence[str]) -> None:
         if name == "TEST" and cases and value not in cases:
             listing = "".join(f"\n  {case}" for case in cases)
             raise Refusal(f"TEST is '{value}', but the cases that can be replayed are:{listing}")
-
-
-def _objection(exercise: Exercise, answer: Answer) -> str:
-    """Why the answer is not worth compiling, if so."""
-    if len(answer.source) > MAX_ANSWER_BYTES:
-        return "is larger than 1 MiB"
-    if b"\0" in answer.source:
-        return "is not plain text: save it as UTF-8"
-    for header in included_by(answer.source):
-        if ROOT / header not in exercise.allowed_headers():
-            return f"includes {header}, which is not under 'You may use' in the exercise's README"
-    return ""

@@ -7,14 +7,25 @@ import shutil
 import subprocess
 import sys
 
-from .. import ELSEWHERE, NEEDS_LINUX, Refusal
+from .. import ELSEWHERE, NEEDS_LINUX, ROOT, Refusal
 
+CHECKER = ROOT / "common" / "checker"
 OLDEST_LIBSTDCXX = 11
 
 
 def command() -> list[str]:
     """The command that CXX and CXXFLAGS make."""
     return bare_command() + words_of("CXXFLAGS")
+
+
+def cxx_flags() -> list[str]:
+    """For the tested code."""
+    return ["-std=c++20", *words_of("CXXFLAGS"), *flags_for("compile-cxx")]
+
+
+def flags_for(use: str) -> list[str]:
+    lines = (CHECKER / "flags.txt").read_text().splitlines()
+    return next(line.split()[1:] for line in lines if line.startswith(f"{use}: "))
 
 
 def bare_command() -> list[str]:

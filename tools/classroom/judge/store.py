@@ -4,23 +4,17 @@ A verdict depends on the answer, on the check, on the headers that they may incl
 toolchain with the checker's own sources.
 """
 
-import hashlib
 import json
-import re
 import uuid
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Optional
 
 from ..catalog import Exercise
-from ..includes import included_by, with_includes
 from .checker import Answer
-from .toolchain import fingerprint
+from .snapshot import Snapshot, digest, snapshot_of_check
+from .toolchain import fingerprint, own_sources
 from .verdict import Verdict
-
-# A busy or full machine can cause these failures, so the answer gets another check next time.
-BAD_LUCK = re.compile(r"did not finish in [\d.]+ s(?! of processor)|No space left on device|"
-                      r"\bKilled\b")
 
 
 @dataclass(frozen=True)
@@ -28,6 +22,7 @@ class Record:
     """The place of one verdict. Get it before the check, since files may change during one."""
 
     path: Path
+    check: Snapshot
 
     def read(self) -> Optional[Verdict]:
         try:
@@ -37,8 +32,10 @@ class Record:
             return None
 
     def write(self, verdict: Verdict) -> None:
-        if any(not each.passed and BAD_LUCK.search(each.summary + "\n" + each.details)
-               for each in (verdict, *verdict.broken)):
+        """Refuses a verdict that may have come from other bytes than those in its key."""
+        self.check.require_unchanged()
+        own_sources().require_unchanged()
+        if verdict.may_be_bad_luck:  # The answer gets another check next time.
             return
         self.path.parent.mkdir(parents=True, exist_ok=True)
         draft = self.path.with_name(f"{uuid.uuid4().hex}.draft")
@@ -52,33 +49,22 @@ class Record:
 
 
 class VerdictStore:
-    """Reads the toolchain and each check once. To notice later changes, make a new store."""
+    """Reads the toolchain and each check once. To take in later changes, make a new store."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._toolchain = fingerprint()
-        self._checks: dict[Exercise, str] = {}
+        self._checks: dict[Exercise, Snapshot] = {}
 
     def record(self, exercise: Exercise, answer: Answer, every_promise: bool = False) -> Record:
         """With `every_promise`, the place for a verdict of Checker.check_every_promise."""
         if exercise not in self._checks:
-            self._checks[exercise] = _digest_of_check(exercise)
-        key = _digest([self._toolchain, self._checks[exercise], every_promise,
-                       answer.name, answer.source, included_by(answer.source)])
-        return Record(self._folder / exercise.id / f"{key}.json")
+            self._checks[exercise] = snapshot_of_check(exercise)
+        check = self._checks[exercise]
+        key = digest(self._toolchain, check.digest, every_promise, answer.name, answer.source)
+        return Record(self._folder / exercise.id / f"{key}.json", check)
 
 
 def _verdict(fields: dict[str, Any]) -> Verdict:
     tuples = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
     return Verdict(**{**fields, **tuples})
-
-
-def _digest_of_check(exercise: Exercise) -> str:
-    """An answer that includes any other header of the project is refused unread."""
-    allowed = exercise.allowed_headers()
-    files = with_includes([exercise.folder / "check.cpp", *allowed])
-    return _digest([[path.name for path in allowed], [path.read_bytes() for path in files]])
-
-
-def _digest(parts: list[object]) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]

@@ -1,44 +1,47 @@
-"""Drives the compiler. What all checks share is built once, and kept in the build folder."""
+"""What all checks share is built once, and kept in the build folder."""
 
 import fcntl
-import hashlib
+import functools
 import os
-import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
-from typing import Callable, Sequence, Union
+from typing import Mapping, Sequence, Union
 
 from .. import ROOT, Refusal
 from ..includes import with_includes
 from . import compiler
+from .builder import COMPILER_LIMITS, Builder
+from .compiler import CHECKER, flags_for
+from .confinement import Confinement, best_confinement
 from .cpus import usable_cpus
 from .limits import Limits, Run, run
+from .snapshot import Snapshot, digest
 
 HERE = Path(__file__).resolve().parent
 PRELUDE = HERE / "prelude.hpp"
 TESTING = ROOT / "common" / "testing"
-CHECKER = ROOT / "common" / "checker"
 ENGINE = sorted(path for path in CHECKER.iterdir() if path.is_dir() and path.name != "tests")
-DOCTEST_MAIN = [TESTING / "main.cpp", HERE / "receipt.cpp"]
+LAUNCHER = HERE / "confine.cpp"
+CHECK_MAIN = HERE / "check_main.cpp"
 PROMISES = TESTING / "promises.cpp"
 FOR_DOCTEST = [CHECKER / "front" / "explore.cpp", CHECKER / "front" / "doctest_listener.cpp"]
 FOR_PROGRAMS = [CHECKER / "front" / "program.cpp"]
-COMPILER_LIMITS = Limits(cpu_seconds=60, wall_seconds=300, memory_mib=2048)
+
+
+@functools.cache
+def own_sources() -> Snapshot:
+    """As they were when this process first needed them, for it goes on using what it built then."""
+    sources = [*TESTING.glob("*.?pp"), CHECKER / "flags.txt", *HERE.glob("*.py"),
+               *HERE.glob("*.?pp"), *(file for folder in ENGINE for file in folder.glob("*.?pp"))]
+    return Snapshot(with_includes(sorted(sources)))
 
 
 def fingerprint() -> str:
     """Changes whenever the compiler or the checker does. It builds nothing."""
-    sources = [*TESTING.glob("*.?pp"), CHECKER / "flags.txt", *HERE.glob("*.*"),
-               *(source for folder in ENGINE for source in folder.iterdir())]
-    return _digest(compiler.identity(), ascii(compiler.command()).encode(),
-                   *(path.read_bytes() for path in sorted(sources)))
-
-
-def flags_for(use: str) -> list[str]:
-    lines = (CHECKER / "flags.txt").read_text().splitlines()
-    return next(line.split()[1:] for line in lines if line.startswith(f"{use}: "))
+    return digest(compiler.identity(), compiler.command(), own_sources().digest)
 
 
 class Toolchain:
@@ -47,137 +50,132 @@ class Toolchain:
     def __init__(self, build_dir: Path, jobs: int = 0) -> None:
         """Without `jobs`, it uses the CPUs that are allowed."""
         compiler.require_suitable()
+        own_sources()
         self.jobs = jobs or usable_cpus()
         self._build_dir = build_dir
-        self._command = [*compiler.bare_command(), "-pthread", f"-I{ROOT}"]
-        self._cxx_flags = ["-std=c++20", *compiler.words_of("CXXFLAGS")]
-        self.folder = build_dir / "classroom" / _digest(compiler.identity(), bytes(ROOT))[:12]
+        self._command = compiler.bare_command()
+        self.folder = build_dir / "classroom" / digest(compiler.identity(), bytes(ROOT))[:12]
         self.folder.mkdir(parents=True, exist_ok=True)
-        self._ready: dict[str, list[str]] = {}
 
     def prepare(self) -> None:
         """Builds what every check needs, which the first check would do otherwise."""
-        self._once("checks", self._prepare_checks)
+        self.builder(self.folder, [])
 
-    def build_check(self, source: Path, program: Path, flags: Sequence[str]) -> Run:
-        """Compiles and links doctest cases."""
-        *own_flags, promises, library = self._once("checks", self._prepare_checks)
-        return self._build([source], program, [*own_flags, *flags], [promises, library])
+    def builder(self, scratch: Path, readable: Sequence[Path]) -> Builder:
+        """For doctest cases. It is confined to `scratch`, and to reading what it needs and this."""
+        library, (prelude, promises) = self._checks_library, self._shared_by_checks
+        shared = [Path(library), prelude, Path(f"{prelude}.gch"), Path(promises), self._doctest,
+                  *with_includes([PRELUDE])]
+        link = ["-pthread", *flags_for("link")]
+        return Builder(scratch / "check", self._check_flags, [promises, *link], library,
+                       (prelude, PRELUDE), self.confinement, [*shared, *readable])
+
+    def run_check(self, program: Path, limits: Limits, scratch: Path,
+                  env: Mapping[str, str]) -> Run:
+        """The checker watches its own processes through /proc."""
+        readable = [program, Path(self._checks_library), Path("/proc")]
+        return self.confinement.run([str(program)], limits, scratch, readable, scratch, env)
 
     def build_program(self, sources: Union[Path, Sequence[Path]], program: Path,
                       flags: Sequence[str]) -> Run:
-        """Compiles and links a program that has a main() of its own.
+        """Compiles and links a program that has a main() of its own. It is the user's, and free.
 
         A source that ends in .c is C, and gets CFLAGS. Any other is C++, and gets CXXFLAGS.
         """
-        library = self._once("programs", lambda: [self._library("programs", FOR_PROGRAMS)])
         sources = [sources] if isinstance(sources, Path) else sources
-        return self._build(sources, program, list(flags), library)
+        builder = Builder(program, self._instrumented, ["-pthread", *flags_for("link")],
+                          self._programs_library)
+        return builder.build(sources, flags)
 
-    def _build(self, sources: Sequence[Path], program: Path, flags: list[str],
-               built: list[str]) -> Run:
-        # In two steps, or the compiler would link ThreadSanitizer's own runtime.
-        objects = [f"{program}{number or ''}.o" for number in range(len(sources))]
-        said = ""
-        for source, target in zip(sources, objects):
-            compiled = self._compile(source, target, flags)
-            said += compiled.output
-            if not compiled.succeeded:
-                return Run(compiled.status, said, compiled.exceeded)
-        c_flags = compiler.words_of("CFLAGS") if any(map(_is_c, sources)) else []
-        linked = run([*self._command, *objects, *built, *c_flags, *self._cxx_flags,
-                      *flags_for("link"), "-o", str(program)], COMPILER_LIMITS, ROOT)
-        return Run(linked.status, said + linked.output, linked.exceeded)
+    # Two threads may both get to one of these first. They then make the same: _cached builds once.
 
-    def _compile(self, source: Path, target: str, flags: list[str]) -> Run:
-        language = ([*compiler.words_of("CFLAGS"), "-x", "c"] if _is_c(source) else
-                    [*self._cxx_flags, "-x", "c++"])
-        command = [*self._command, *language, *self._instrumented(), *flags,
-                   "-c", str(source), "-o", target]
-        compiled = run(command, COMPILER_LIMITS, ROOT)
-        if compiled.status and re.search(r"(?s)const(init|expr|ant).*mutex", compiled.output):
-            # The macro costs std::mutex its constexpr constructor, which correct code may need.
-            command = [str(PRELUDE) if word == str(self.folder / PRELUDE.name) else word
-                       for word in command if word != "-D_GTHREAD_USE_MUTEX_INIT_FUNC"]
-            compiled = run(command, COMPILER_LIMITS, ROOT)
-        return compiled
+    @cached_property
+    def confinement(self) -> Confinement:
+        arguments = ["-std=c++20", f"-I{ROOT}", "-O1", "-Wl,--as-needed", str(LAUNCHER)]
+        return best_confinement(self._cached("confine", arguments, with_includes([LAUNCHER])))
 
+    @cached_property
     def _instrumented(self) -> list[str]:
-        def knows(flag: str) -> bool:
-            probe = [*self._command, "-Werror", flag.replace("-Wno-", "-W"), "-E", "-x", "c++", "-"]
-            return subprocess.run(probe, input=b"", capture_output=True).returncode == 0
-        return self._once("flags", lambda: [*flags_for("compile"),
-                                            *filter(knows, flags_for("compile-if-known"))])
+        return ["-pthread", f"-I{ROOT}", *flags_for("compile"),
+                *filter(self._knows, flags_for("compile-if-known"))]
 
-    def _doctest(self) -> list[str]:
-        return self._once("doctest", lambda: [f"-I{find_doctest(self._build_dir)}"])
+    @cached_property
+    def _doctest(self) -> Path:
+        return find_doctest(self._build_dir) / "doctest" / "doctest.h"
 
-    def _once(self, name: str, make: Callable[[], list[str]]) -> list[str]:
-        """Two threads may both get here first. They then make the same, and _cached builds once."""
-        if name not in self._ready:
-            self._ready[name] = make()
-        return self._ready[name]
-
-    def _prepare_checks(self) -> list[str]:
+    @cached_property
+    def _check_flags(self) -> list[str]:
         # -Wpedantic changes a predefined macro, so the precompiled header needs it as well.
-        flags = [*self._doctest(), "-Wpedantic"]
-        library = self._library("checks", FOR_DOCTEST, DOCTEST_MAIN)
-        flags += ["-include", self._prelude(flags)]
-        promises = self._cached("promises.o", [*self._cxx_flags, *self._instrumented(), *flags,
-                                               "-c", str(PROMISES)],
-                                with_includes([PROMISES, PRELUDE]))
-        return [*flags, promises, library]
+        return [*self._instrumented, f"-I{self._doctest.parents[1]}", "-Wpedantic"]
 
-    def _library(self, name: str, front: list[Path], unoptimised: Sequence[Path] = ()) -> str:
+    @cached_property
+    def _checks_library(self) -> str:
+        return self._library("checks", {"for-checks": FOR_DOCTEST, "check-main": [CHECK_MAIN]})
+
+    @cached_property
+    def _programs_library(self) -> str:
+        return self._library("programs", {"for-programs": FOR_PROGRAMS})
+
+    @cached_property
+    def _shared_by_checks(self) -> tuple[Path, str]:
+        """The header to pass to -include, whose .gch compilers find beside it, and promises.o."""
+        flags = [*compiler.cxx_flags(), *self._check_flags]
+        name = digest(compiler.command())[:8]  # These are tested code, so CXXFLAGS are for them.
+        header = self.folder / f"prelude-{name}.hpp"
+        if not header.exists():
+            header.write_text(f'#include "{PRELUDE.relative_to(ROOT)}"\n')
+        # clang would refuse it once an input has another time, as it may in a container's image.
+        timeless = ["-Xclang", "-fno-pch-timestamp"]
+        self._cached(f"{header.name}.gch", [*flags, *(timeless if self._knows(*timeless) else []),
+                                            "-c", "-x", "c++-header", str(header)],
+                     [*with_includes([PRELUDE]), self._doctest])
+        return header, self._cached(f"promises-{name}.o",
+                                    [*flags, "-include", str(header), "-c", str(PROMISES)],
+                                    [*with_includes([PROMISES, PRELUDE]), self._doctest])
+
+    def _knows(self, *flags: str) -> bool:
+        """g++ takes any -Wno- without a word, so it is asked about the warning itself."""
+        probe = [*self._command, "-Werror", *(flag.replace("-Wno-", "-W") for flag in flags),
+                 "-E", "-x", "c++", os.devnull]
+        return run(probe, COMPILER_LIMITS, ROOT).succeeded
+
+    def _library(self, name: str, front: dict[str, list[Path]]) -> str:
         if not (self.folder / f"lib{name}.so").exists():
             print("Building the checker, which happens once and takes under a minute ...",
                   file=sys.stderr)
         parts = {folder.name: [source for source in sorted(folder.glob("*.cpp"))
                                if source not in FOR_DOCTEST + FOR_PROGRAMS]
                  for folder in ENGINE}
-        parts.update({f"for-{name}": front}, **{source.stem: [source] for source in unoptimised})
+        parts.update(front)
         with ThreadPoolExecutor(self.jobs) as pool:
             objects = list(pool.map(self._object, parts, parts.values()))
-        return self._cached(f"lib{name}.so", [*objects, *flags_for("link-checker")],
+        return self._cached(f"lib{name}.so", [*objects, "-pthread", *flags_for("link-checker")],
                             [Path(f"{path}.key") for path in objects])
 
     def _object(self, name: str, sources: list[Path]) -> str:
         """Compiles the sources as one file, which reads the standard headers once."""
-        flags = ["-std=c++20", *flags_for("compile-checker")]
+        flags = ["-std=c++20", "-pthread", f"-I{ROOT}", *flags_for("compile-checker")]
         inputs = with_includes(sources)
-        if any(source in DOCTEST_MAIN + FOR_DOCTEST for source in sources):
-            flags += [*self._doctest(), "-O0"]
-            inputs.append(Path(self._doctest()[0][2:], "doctest", "doctest.h"))
+        if any(source in [CHECK_MAIN, *FOR_DOCTEST] for source in sources):
+            flags += [f"-I{self._doctest.parents[1]}", "-O0"]
+            inputs.append(self._doctest)
         includes = [word for source in sources for word in ("-include", str(source))]
         return self._cached(f"{name}.o", [*flags, *includes, "-c", "-x", "c++", os.devnull], inputs)
 
-    def _prelude(self, flags: list[str]) -> str:
-        """Returns the header to pass to -include. Compilers find the .gch file beside it."""
-        source, header = PRELUDE, self.folder / PRELUDE.name
-        if not header.exists():
-            header.write_text(f'#include "{source.relative_to(ROOT)}"\n')
-        inputs = [*with_includes([source]), Path(self._doctest()[0][2:], "doctest", "doctest.h")]
-        # clang refuses a precompiled header once its inputs are touched, even if unchanged.
-        times = str([path.stat().st_mtime for path in (header, *inputs)])
-        arguments = [*self._cxx_flags, *self._instrumented(), *flags,
-                     "-c", "-x", "c++-header", str(header)]
-        self._cached(f"{header.name}.gch", arguments, inputs, times)
-        return str(header)
-
-    def _cached(self, name: str, arguments: list[str], inputs: list[Path], salt: str = "") -> str:
+    def _cached(self, name: str, arguments: list[str], inputs: list[Path]) -> str:
         """Builds the file `name`, unless it was last built in the same way from the same inputs."""
-        target = self.folder / name
-        key = _digest(f"{arguments}{salt}".encode(), *(path.read_bytes() for path in inputs))
+        target, sources = self.folder / name, Snapshot(inputs, arguments)
         with open(self.folder / f"{name}.key", "a+") as record:
             fcntl.flock(record, fcntl.LOCK_EX)
             record.seek(0)
-            if record.read() != key or not target.exists():
+            if record.read() != sources.digest or not target.exists():
                 record.truncate(0)
                 built = run([*self._command, *arguments, "-o", str(target)], COMPILER_LIMITS, ROOT)
                 if not built.succeeded:
                     raise Refusal(f"{built.output}\nCould not build {name}, which every check "
                                   f"needs. {built.exceeded or 'It takes a C++20 compiler.'}")
-                record.write(key)
+                sources.require_unchanged()
+                record.write(sources.digest)
         return str(target)
 
 
@@ -187,11 +185,3 @@ def find_doctest(build_dir: Path) -> Path:
     if found.returncode != 0:
         raise Refusal("The exercises' checks need doctest.")
     return Path(found.stdout.strip()).resolve()
-
-
-def _is_c(source: Path) -> bool:
-    return source.suffix == ".c"
-
-
-def _digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()

@@ -8,7 +8,6 @@ class CatalogTest(unittest.TestCase):
     def test_an_exercise_is_read_from_its_files(self) -> None:
         self.assertEqual(WAIT_GROUP.label, "00b ★ Write WaitGroup")
         self.assertEqual(WAIT_GROUP.cases()[2], "the last done wakes every waiter")
-        self.assertEqual(WAIT_GROUP.plain_cases(), ["jobs on many threads share one group"])
 
     def test_an_id_may_be_typed_loosely(self) -> None:
         for typed in ("00b", "00B", "0b"):

@@ -70,6 +70,7 @@ class CheckerTest(CompilerTest):
     def test_a_failure_can_be_replayed(self) -> None:
         wrong = SOLUTION.replace("notify_all", "notify_one")
         first = self.assert_fails(wrong, 'broke the promise "the last done wakes every waiter"')
+        self.assertRegex(first.details, r"\AA check failed")
         command = re.search("make exercise-00b (.*)", first.details)
         replay = dict(word.split("=", 1) for word in shlex.split(command[1]))
         again = self.check(wrong, **replay)
@@ -79,10 +80,9 @@ class CheckerTest(CompilerTest):
 
     def test_a_replay_shows_a_long_story_whole(self) -> None:
         dawdles = on_add("for (int i = 0; i < 150; ++i) { mutex_.unlock(); mutex_.lock(); } "
-                         'INFO("outer"); CHECK_MESSAGE(false, "inner");')
+                         "std::abort();")
         verdict = self.check(dawdles, SEED="1", TEST="wait blocks while one job is unfinished")
         self.assertEqual(verdict.details.count("unlocks mutex_"), 150)
-        self.assertRegex(verdict.summary, r"\(inner\)$")
 
     def test_passing_one_replay_does_not_solve_the_exercise(self) -> None:
         verdict = self.check(WAIT_GROUP.read("starter.hpp"), SEED="1",
@@ -143,6 +143,7 @@ class CheckerTest(CompilerTest):
         folder = self.scratch / "00-own" / "exercises" / "k-own"
         self.write(folder / "README.md", "# 00k Own")
         self.write(folder / "check.cpp", IN_HALVES)
+        self.write(folder / "starter.hpp", "inline int twice(int) { return 0; }")
 
         def cause(body: str) -> str:
             answer = Answer("00k.hpp", f"inline int twice(int n) {{ {body} }}".encode())
@@ -152,10 +153,6 @@ class CheckerTest(CompilerTest):
         self.assertEqual(cause("return 2 * n;"), "solved")
         self.assertEqual(cause("return n;"), "it doubles")
         self.assertEqual(cause("static int kept; kept = 2 * n; return kept;"), "threads share it")
-
-    def test_borrowing_the_projects_own_code_fails(self) -> None:
-        for header in ("common/sync/wait_group.hpp", WAIT_GROUP.folder / "solution.hpp", "../x"):
-            self.assert_fails(f'#include "{header}"', "not under 'You may use'")
 
     def test_a_file_that_is_no_source_is_refused_with_the_cause(self) -> None:
         self.assert_fails(SOLUTION.encode("utf-16-le").decode(), "save it as UTF-8")

@@ -3,13 +3,9 @@
 import os
 import subprocess
 import sys
-from types import SimpleNamespace
 
-from .. import ROOT, Refusal
-from ..judge import known_right
-from ..judge.checker import Answer, Checker
-from ..judge.limits import Run
-from .support import WAIT_GROUP, ScratchTest
+from .. import ROOT
+from .support import ScratchTest
 
 GLIBC = "__GLIBC__ 2", "__LP64__ 1"
 
@@ -57,28 +53,3 @@ class UnsuitableSystemTest(ScratchTest):
     def test_flags_that_are_wrong(self) -> None:
         self.assertRegex(self.refusal(CXXFLAGS="--no-such"), "(?s)error.*--no-such' cannot compile")
         self.assertIn("CXXFLAGS cannot be split", self.refusal(CXXFLAGS="-DNAME='x"))
-
-
-class KnownRightTest(ScratchTest):
-    """With a toolchain whose every program aborts, but for those in `self.working`."""
-
-    def check(self):
-        def build_check(source, program, flags):
-            self.built.append(source)
-            program.write_text("#!/bin/sh\n" + ("" if source in self.working else "kill -ABRT $$"))
-            program.chmod(0o755)
-            return Run(0, "", "")
-
-        self.built = []
-        checker = Checker(SimpleNamespace(folder=self.scratch, build_check=build_check))
-        return checker.check(WAIT_GROUP, Answer("00b.hpp", b""))
-
-    def test_no_answer_is_blamed_where_correct_code_fails_too(self) -> None:
-        self.working = []
-        self.assertRaisesRegex(Refusal, "fails even correct code.*dev container", self.check)
-
-    def test_correct_code_is_tried_only_once(self) -> None:
-        self.working = [known_right.SOURCE]
-        for tries in (1, 0):
-            self.assertIn("crashed", self.check().summary)
-            self.assertEqual(self.built.count(known_right.SOURCE), tries)

@@ -1,8 +1,11 @@
 import os
 import select
 import sys
+from unittest import mock
 
 from .. import ROOT
+from ..judge import limits
+from ..judge.cpus import usable_cpus
 from ..judge.limits import MIB, Limits, Run, run
 from .support import ScratchTest
 
@@ -50,3 +53,32 @@ class LimitsTest(ScratchTest):
         ran = self.python(f"held = open({fifo.name!r}, 'w')\nif not os.fork(): signal.pause()")
         self.assertTrue(ran.succeeded)
         self.assertEqual(select.select([reader], [], [], 30)[0], [reader])  # at its end of file
+
+    def test_time_on_the_clock_does_not_run_while_the_program_does(self) -> None:
+        code = "import time\nwhile time.process_time() < 0.4: pass"
+        with mock.patch.object(limits, "LAST_RESORT", 1000):
+            self.assertTrue(self.python(code, Limits(wall_seconds=0.2)).succeeded)
+
+
+class CpusTest(ScratchTest):
+    def cpus(self, files: dict[str, str]) -> int:
+        for name, text in files.items():
+            self.write(name, text + "\n")
+        with mock.patch("os.sched_getaffinity", return_value=set(range(8))):
+            return usable_cpus(self.scratch)
+
+    def test_without_a_quota_the_mask_counts(self) -> None:
+        self.assertEqual(self.cpus({}), 8)
+
+    def test_the_quota_of_a_group_above_counts_in_version_2(self) -> None:
+        self.assertEqual(3, self.cpus({
+            "proc/self/cgroup": "0::/a/b",
+            "proc/self/mountinfo": "30 1 0:26 / /sys/fs/cgroup rw shared:9 - cgroup2 cgroup2 rw",
+            "sys/fs/cgroup/a/b/cpu.max": "max 100000", "sys/fs/cgroup/a/cpu.max": "250000 100000"}))
+
+    def test_a_container_in_version_1_sees_only_its_own_groups(self) -> None:
+        self.assertEqual(1, self.cpus({
+            "proc/self/cgroup": "5:cpuset:/other\n4:cpu,cpuacct:/docker/1/job\n0::/",
+            "proc/self/mountinfo": r"31 1 0:27 /docker/1 /my\040cpu ro - cgroup cgroup rw,cpu",
+            "my cpu/job/cpu.cfs_quota_us": "-1", "my cpu/job/cpu.cfs_period_us": "100000",
+            "my cpu/cpu.cfs_quota_us": "100000", "my cpu/cpu.cfs_period_us": "100000"}))

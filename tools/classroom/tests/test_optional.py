@@ -54,7 +54,7 @@ class SelectionTest(ScratchTest):
     def test_the_capstone_has_more_time(self) -> None:
         usual, capstone = map(Checker(toolchain=None).limits_for, (SLOTS, catalog.find("03z")))
         self.assertEqual((usual.cpu_seconds, capstone.cpu_seconds, capstone.wall_seconds),
-                         (20, 60, 180))
+                         (60, 180, 180))
 
 
 class NextTest(ScratchTest):

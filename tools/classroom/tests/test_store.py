@@ -1,7 +1,7 @@
 import os
 from unittest import mock
 
-from .. import catalog, includes
+from .. import Refusal, catalog, includes
 from ..judge.checker import Answer
 from ..judge.store import Record, VerdictStore
 from ..judge.verdict import Verdict
@@ -50,6 +50,23 @@ class StoreTest(ScratchTest):
             self.record().write(FAILED)
             self.write(name, PROJECT[name] + "// `common/other.hpp`\n")
             self.assertIsNone(self.record().read(), name)
+
+    def test_none_is_kept_if_the_check_was_edited_and_restored_meanwhile(self) -> None:
+        record, check = self.record(), self.scratch / FOLDER / "check.cpp"
+        before = check.stat()
+        while check.stat().st_ctime_ns == before.st_ctime_ns:  # The file system's clock ticks.
+            check.write_text("a typo")
+        check.write_text(PROJECT[f"{FOLDER}/check.cpp"])
+        os.utime(check, ns=(before.st_atime_ns, before.st_mtime_ns))
+        self.assertRaisesRegex(Refusal, "check.cpp changed", record.write, FAILED)
+        self.assertIsNone(self.record().read())
+
+    def test_every_promise_is_kept_apart_from_the_plain_verdict(self) -> None:
+        store, answer = VerdictStore(self.scratch / "store"), Answer("a.hpp", b"mine")
+        full = Verdict(False, "is wrong", kept=("one", "two"), broken=(FAILED,))
+        store.record(self.exercise, answer, every_promise=True).write(full)
+        self.assertEqual(store.record(self.exercise, answer, every_promise=True).read(), full)
+        self.assertIsNone(store.record(self.exercise, answer).read())
 
     def test_it_outlives_a_change_to_any_other_file(self) -> None:
         self.record().write(FAILED)

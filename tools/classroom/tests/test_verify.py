@@ -59,6 +59,13 @@ class VerifyTest(ScratchTest):
         self.assertEqual(verify.format_faults(self.exercise), [])
         self.edit("hints.md", "## Hint 3", "")
         self.edit("starter.hpp", "Fails: wait", "Fails: await")
-        self.edit("check.cpp", 'TEST_CASE("a group', '  TEST_CASE("a group')
+        self.edit("check.cpp", 'TEST_CASE("a group', 'TEST_CASE(PREFIX "a group')
         self.assertRegex("\n".join(verify.format_faults(self.exercise)),
-                         "three hints\n.*must start a line.*\nstarter.hpp needs 'Fails: '")
+                         "three hints\n.*must have one string.*\nstarter.hpp needs 'Fails: '")
+
+    def test_a_check_needs_no_plain_case_and_may_have_one_in_a_comment(self) -> None:
+        check = self.exercise.read("check.cpp")
+        plain = check[check.index('TEST_CASE("jobs on many threads'):]
+        self.edit("check.cpp", plain, '/*\nTEST_CASE("for later") {}\n*/\n')
+        self.assertEqual(verify.format_faults(self.exercise), [])
+        self.assertNotIn("for later", self.exercise.cases())

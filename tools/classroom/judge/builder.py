@@ -1,0 +1,112 @@
+"""Compiles and links the code that is to be tested: a check with its answer, or a program."""
+
+import functools
+import os
+import re
+import subprocess
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Optional, Protocol, Sequence
+
+from .. import ROOT
+from . import compiler
+from .confinement import Confinement
+from .limits import Limits, Run, run
+
+COMPILER_LIMITS = Limits(cpu_seconds=60, wall_seconds=300, memory_mib=2048)
+# This macro costs std::mutex its constexpr constructor, which correct code may need.
+MUTEX_MACRO = "-D_GTHREAD_USE_MUTEX_INIT_FUNC"
+NEEDS_CONSTEXPR_MUTEX = re.compile(r"(?s)const(init|expr|ant).*mutex")
+
+
+class Inspector(Protocol):
+    def before_compiling(self, command: Sequence[str]) -> Run: ...
+
+    def after_compiling(self, compiled: Path) -> None: ...
+
+
+@dataclass(frozen=True)
+class Builder:
+    program: Path  # what it makes, in a scratch folder
+    compile_flags: Sequence[str]
+    link_flags: Sequence[str]
+    library: str  # the checker
+    prelude: tuple[Path, ...] = ()  # a header for every source: precompiled, and as it was written
+    confinement: Optional[Confinement] = None
+    readable: Sequence[Path] = ()  # under confinement, all but the system's files
+
+    @property
+    def folder(self) -> Path:
+        return self.program.parent
+
+    def build(self, sources: Sequence[Path], flags: Sequence[str],
+              inspector: Optional[Inspector] = None) -> Run:
+        # In two steps, or the compiler would link ThreadSanitizer's own runtime.
+        objects = [f"{self.program}{number or ''}.o" for number in range(len(sources))]
+        said = ""
+        for source, target in zip(sources, objects):
+            compiled = self._compile(source, target, flags, inspector)
+            said += compiled.output
+            if not compiled.succeeded:
+                return replace(compiled, output=said)
+        c_flags = compiler.words_of("CFLAGS") if any(map(_is_c, sources)) else []
+        linked = self.run([*compiler.bare_command(), *objects, *self.link_flags, self.library,
+                           *c_flags, *compiler.cxx_flags(), "-o", str(self.program)])
+        if linked.succeeded:
+            self.program.chmod(0o755)  # A confined linker cannot.
+        return replace(linked, output=said + linked.output)
+
+    def run(self, command: Sequence[str], limits: Limits = COMPILER_LIMITS) -> Run:
+        env = {**os.environ, "LC_ALL": "C.UTF-8", "LANGUAGE": ""}  # We read what it says.
+        if not self.confinement:
+            return run(command, limits, ROOT, env)
+        env.update(TMPDIR=str(self.folder), CCACHE_DISABLE="1")
+        return self.confinement.run(command, limits, self.folder, self.readable, ROOT, env)
+
+    def accepts_preprocessed(self, text: Path) -> bool:
+        return self.run([*compiler.bare_command(), *compiler.cxx_flags(), "-w", "-fsyntax-only",
+                         *self.compile_flags, "-x", "c++-cpp-output", str(text)]).succeeded
+
+    def functions_in(self, compiled: Path) -> set[str]:
+        """Those that the object file defines."""
+        listing = self.run(["nm", "-gp", "--defined-only", str(compiled)],
+                           replace(COMPILER_LIMITS, output_mib=32))
+        return set(re.findall(r" [TWi] (\S+)", listing.output))
+
+    def is_system_file(self, path: str) -> bool:
+        places = self.confinement.system if self.confinement else ()
+        return path.startswith(tuple(f"{place}/" for place in places))
+
+    def functions_of_the_checker(self) -> set[str]:
+        """Those that it defines or calls, but for inline ones, which every file may define."""
+        return _dynamic_functions(self.library)
+
+    def _compile(self, source: Path, target: str, flags: Sequence[str],
+                 inspector: Optional[Inspector]) -> Run:
+        def attempt(own_flags: Sequence[str], prelude: Sequence[Path]) -> Run:
+            language = ([*compiler.words_of("CFLAGS"), "-x", "c"] if _is_c(source) else
+                        [*compiler.cxx_flags(), "-x", "c++"])
+            command = [*compiler.bare_command(), *language, *own_flags, *flags,
+                       *(word for header in prelude for word in ("-include", str(header))),
+                       str(source)]
+            if inspector and not (ran := inspector.before_compiling(command)).succeeded:
+                return ran
+            return self.run([*command, "-c", "-o", target])
+
+        compiled = attempt(self.compile_flags, self.prelude[:1])
+        if compiled.status and NEEDS_CONSTEXPR_MUTEX.search(compiled.output):
+            compiled = attempt([flag for flag in self.compile_flags if flag != MUTEX_MACRO],
+                               self.prelude[1:])
+        if inspector and compiled.succeeded:
+            inspector.after_compiling(Path(target))
+        return compiled
+
+
+@functools.cache
+def _dynamic_functions(library: str) -> set[str]:
+    listing = subprocess.run(["nm", "-Dp", library], stdout=subprocess.PIPE, text=True).stdout
+    return set(re.findall(r" [TU] (\w+)", listing))
+
+
+def _is_c(source: Path) -> bool:
+    return source.suffix == ".c"
