@@ -128,14 +128,6 @@ test-docs:
 lint format:
 	@sh tools/checks/lint.sh $@ "$(BUILD_DIR)"
 
-## clean: remove the build folder; your answers stay
+## clean: remove what can be built again; answers and grades stay
 clean:
-	@for kept in "$$(pwd -P)" "$$(pwd -P)/answers"; do case "$$kept/" in \
-		"$$(cd "$(BUILD_DIR)" 2>/dev/null && pwd -P | sed 's|/$$||' || echo none)"/*) \
-			echo "BUILD_DIR holds $$kept, so it stays." >&2; exit 2;; \
-	esac; done
-	@kept=$$(cd "$(BUILD_DIR)" 2>/dev/null && find . -name .progress -prune -o -type f \
-		\( -path '*/answers/*' -o -iname '[0-9][0-9][a-z].hpp' -o -name '[0-9][0-9][a-z]-*.hpp' \) \
-		-print); [ -z "$$kept" ] || { \
-		printf '%s\n' "$(BUILD_DIR) stays until you move these answers out of it:" "$$kept" >&2; exit 2; }
-	@rm -rf "$(BUILD_DIR)"
+	@sh common/cmake/clean.sh "$(BUILD_DIR)"

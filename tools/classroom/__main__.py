@@ -13,8 +13,7 @@ from . import Refusal, catalog
 from .author import bundles
 from .author.spoilers import no_starter_solves_another
 from .author.verify import require_sound_checks, verify
-from .grade import grading
-from .grade.roster import Roster
+from .grade.command import grade
 from .judge.checker import Checker, replay_from_environment, shown
 from .judge.limits import limit_files, stop_on_signals
 from .judge.toolchain import Toolchain
@@ -41,9 +40,12 @@ def parse(argv: list[str]) -> argparse.Namespace:
         "--answers": "the learner's folder; answers by default",
         "--submission": "one student's folder or zip, to grade",
         "--submissions": "a class's folder or zip, as the course system gives it, to grade",
-        "--roster": "the gradebook's CSV export, to fill in",
+        "--roster": "the gradebook's export, as CSV or .xlsx, to fill in",
         "--column": "the roster's column for the scores",
-        "--encoding": "the encoding of file names that do not state theirs; UTF-8 by default",
+        "--encoding": "the encoding of a roster, and of file names, that are not UTF-8",
+        "--weights": "the points of exercises, as in '03z=5 core=2'; 1 by default",
+        "--partial": "1 for credit for each promise kept, of those that the starter breaks",
+        "--results": "with --submission, a file that always has the results so far",
         "--disposable": "1 to grade on a system that cannot confine the students' code",
         "--build-dir": "where to build and to write results; build by default",
         "--jobs": "how many answers to check at once; by default the CPUs allowed",
@@ -89,29 +91,6 @@ def run_for_learner(args: argparse.Namespace, build_dir: Path) -> bool:
     return True
 
 
-def grade(args: argparse.Namespace, exercises: list[catalog.Exercise], build_dir: Path) -> None:
-    if bool(args.submission) == bool(args.submissions):
-        raise Refusal("Say what to grade, as a folder or a zip: SUBMISSION=... for one student, "
-                      "or SUBMISSIONS=... for a class.")
-    if args.roster and args.submission or args.column and not args.roster:
-        raise Refusal("COLUMN goes with ROSTER, and ROSTER goes with SUBMISSIONS.")
-    source, encoding = folder(args.submission or args.submissions), args.encoding or "utf-8"
-    if not source.exists():
-        raise Refusal(f"There is no folder or zip called {source}.")
-    try:
-        if b"/00b.hpp".decode(encoding, "replace") != "/00b.hpp":
-            raise LookupError
-    except LookupError:
-        raise Refusal(f"ENCODING is '{encoding}', but it takes an encoding of file names, such as "
-                      "gbk, big5, shift_jis or cp437.") from None
-    roster = Roster(folder(args.roster), args.column) if args.roster else None
-    checker = checker_for(build_dir, args.jobs).for_grading(disposable=args.disposable == "1")
-    if args.submission:
-        grading.grade_student(checker, exercises, source, build_dir, encoding)
-    else:
-        grading.grade_class(checker, exercises, source, build_dir, encoding, roster)
-
-
 def run_for_instructor(args: argparse.Namespace, build_dir: Path) -> bool:
     for exercise in catalog.displaced():
         print(f"{shown(exercise.folder)} is left out, because your own exercise has its id. "
@@ -122,7 +101,8 @@ def run_for_instructor(args: argparse.Namespace, build_dir: Path) -> bool:
         checker = checker_for(build_dir, args.jobs)
         return verify(checker, exercises) and no_starter_solves_another(checker, exercises)
     if args.command == "grade":
-        grade(args, exercises, build_dir)
+        grade(args, lambda: checker_for(build_dir, args.jobs).for_grading(args.disposable == "1"),
+              build_dir)
     elif args.command == "handout":
         bundles.write_handout(build_dir / "handout", exercises if args.only.strip() else None)
         print(f"Wrote {shown(build_dir / 'handout')}. Copy it elsewhere before anyone works in it.")

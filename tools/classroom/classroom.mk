@@ -6,7 +6,7 @@ BUILD_DIR ?= build
 # make exports the variables of its command line. The recipes read them from the environment, so
 # that quotes and spaces in them stay text.
 CLASSROOM = $(PYTHON) -m tools.classroom --build-dir="$(BUILD_DIR)" --jobs="$$JOBS" \
-	--only="$$ONLY" --answers="$$ANSWERS"
+	--only="$$ONLY" --answers="$$ANSWERS" --weights="$$WEIGHTS" --partial="$$PARTIAL"
 
 .PHONY: next watch progress exercise hint solution start-over check story
 .PHONY: grade handout autograder test-exercises test-classroom
@@ -45,7 +45,7 @@ check:
 exercise hint solution start-over story:
 	@$(CLASSROOM) $@
 
-## grade SUBMISSIONS=download.zip: score a class; takes ROSTER=file.csv and ONLY=core
+## grade SUBMISSIONS=download.zip: score a class; takes ROSTER, ONLY, WEIGHTS and PARTIAL
 ## grade SUBMISSION=dir: score one student
 grade:
 	@$(CLASSROOM) grade --submission="$$SUBMISSION" --submissions="$$SUBMISSIONS" \

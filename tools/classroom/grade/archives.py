@@ -49,7 +49,7 @@ class File:
 
 
 def list_files(source: Path, encoding: str, top_links: bool = False) -> list[File]:
-    """All that a folder or a zip holds. `encoding` is for names that do not state theirs.
+    """All that a folder or a zip holds. `encoding` is for names that are not UTF-8.
 
     With `top_links`, links to folders are followed at the top, where an instructor put them.
     """
@@ -72,6 +72,15 @@ def with_zips_opened(files: list[File], encoding: str) -> tuple[list[File], list
         except Unreadable as reason:
             notes.append(f"{file} was not opened: it {reason}")
     return found, notes
+
+
+def encoding_of(text: bytes, stated: str) -> str:
+    """What ENCODING means: that of text which is not UTF-8. A GBK list comes with UTF-8 names."""
+    try:
+        text.decode("utf-8")
+    except UnicodeDecodeError:
+        return stated
+    return "utf-8"
 
 
 def printable(name: str) -> str:
@@ -115,16 +124,25 @@ def _opened(source: Union[Path, io.BytesIO]) -> zipfile.ZipFile:
 
 def _in_zip(archive: zipfile.ZipFile, encoding: str) -> list[File]:
     files = []
+    # Without this flag, zipfile has read the name as code page 437.
+    unstated = [entry for entry in archive.infolist() if not entry.flag_bits & NAME_IS_UTF8]
+    names = dict(zip(unstated, _decoded([entry.orig_filename.encode("cp437") for entry in unstated],
+                                        encoding)))
     for entry in archive.infolist():
-        name = entry.orig_filename
-        if not entry.flag_bits & NAME_IS_UTF8:  # zipfile has then read the name as code page 437.
-            name = name.encode("cp437").decode(encoding, "surrogateescape")
+        name = names.get(entry, entry.orig_filename)
         *folders, last = printable(name).split("/" if "/" in name else "\\")
         path = (*(part for part in folders if part not in ("", ".", "..")), last)
         if not any(map(LITTER.fullmatch, path)):
             modified = time.mktime((*entry.date_time, 0, 0, -1))
             files.append(File(path, partial(_read_entry, archive, entry), modified))
     return sorted(files, key=lambda file: file.path)
+
+
+def _decoded(names: list[bytes], stated: str) -> list[str]:
+    """All in one encoding, because a short name in GBK may be valid UTF-8 by chance."""
+    keeps_ascii = b"/00b.hpp".decode(stated, "replace") == "/00b.hpp"  # UTF-16 is for a roster.
+    encoding = encoding_of(b"/".join(names), stated) if keeps_ascii else "utf-8"
+    return [name.decode(encoding, "surrogateescape") for name in names]
 
 
 def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, limit: int) -> bytes:
@@ -144,10 +162,9 @@ def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, limit: int) ->
 
 def _in_folder(folder: Path, above: tuple[str, ...], encoding: str,
                top_links: bool = False) -> Iterator[File]:
-    for entry in sorted(folder.iterdir()):
-        if LITTER.fullmatch(entry.name):
-            continue
-        path = (*above, printable(os.fsencode(entry.name).decode(encoding, "surrogateescape")))
+    entries = [entry for entry in sorted(folder.iterdir()) if not LITTER.fullmatch(entry.name)]
+    for entry, name in zip(entries, _decoded([os.fsencode(e.name) for e in entries], encoding)):
+        path = (*above, printable(name))
         followed = not entry.is_symlink() or top_links
         if followed and entry.is_dir() and os.access(entry, os.R_OK | os.X_OK):
             yield File((*path, ""), lambda limit: b"")

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Optional
 
 SOURCE = re.compile(r"^[^.]+$|\.(hpp|hh|hxx|h|cpp|cc|cxx|c|txt)( ?\(\d+\))?$", re.IGNORECASE)
-OLD = re.compile(r"(?<![a-z])(old|bak|backup)(?![a-z])|旧|备份", re.IGNORECASE)
+OLD = re.compile(r"(?<![a-z])(old(er)?|bak|backups?|prev(ious)?|orig(inal)?|drafts?|archived?)"
+                 r"(?!(?-i:[a-z]))|旧版?本?|备份|草稿", re.IGNORECASE)
 # From the eighth upload of one name on, Canvas adds this in place of -8. It may spell another id.
 UUID = re.compile(r"-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # What may follow the id without being anybody's name.
@@ -24,7 +25,7 @@ ID_FORMS = [re.compile(form, re.IGNORECASE) for form in (
 class FileName:
     id: str  # the exercise that it names
     owner: str  # what is before the id, or else after it: often the student's name and number
-    number: int  # 2 in "00b (2)", "00b-2" and "00b_v2"; 0 if it has none; -1 in "00b old"
+    number: int  # 2 in "00b (2)", "00b-2" and "00b_v2"; 0 if it has none
 
 
 def is_source(name: str) -> bool:
@@ -44,7 +45,7 @@ def parse(name: str, ids: set[str]) -> Optional[FileName]:
         if known:
             found = named[known[0]]
             after = name[found.end(2):]
-            numbers = ["-1"] if OLD.search(after) else re.findall(r"(?<!\d)\d\d?(?!\d)", after)
+            numbers = re.findall(r"(?<!\d)\d\d?(?!\d)", after)
             owner = name[:found.start()] or OLD.sub("", MARKS.sub("", after))
             return FileName(known[0], owner.strip(" _-+."), int(numbers[-1]) if numbers else 0)
     return None

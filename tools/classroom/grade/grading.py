@@ -1,87 +1,77 @@
-"""Grades one student or a class: finds the answers, has them checked, and writes the reports."""
+"""`make grade`, for one student or a class: from the files handed in to the reports."""
 
 import re
-import tempfile
-from collections import Counter
 from pathlib import Path
-from typing import Optional
+from typing import Iterable, Iterator, Optional
 
 from .. import Refusal
-from ..catalog import Exercise
 from ..judge.checker import Checker, shown
-from ..judge.store import VerdictStore
-from ..judge.verdict import Verdict
-from . import reports
+from . import outputs, reports
 from .archives import File, Unreadable, list_files
-from .batch import check_all
-from .layouts import Student, by_student
-from .matching import Matching, match
-from .reports import Grade
-from .roster import NEW_COLUMN, Roster
-from .submission import Submission, read_submission
+from .class_page import ClassPage
+from .gradebook import NEW_COLUMN, Gradebook
+from .layouts import divide
+from .marking import Marker
+from .matching import match
+from .register import Register, settle
+from .scoring import Scheme, number
+from .submission import read_submission, some
 
-CLASS_FILES = ("grades.csv", "gradebook.csv", "unmatched.txt", "feedback", "results")
-NOTHING = Verdict(False, "was not handed in")
-
-Verdicts = dict[Exercise, Verdict]
-
-
-def grade(checker: Checker, exercises: list[Exercise], source: Path) -> Verdicts:
-    """One student's verdicts, with no file left behind."""
-    submission = read_submission(_files(source, "utf-8"), exercises, "utf-8")
-    with tempfile.TemporaryDirectory() as out:
-        return _verdicts(checker, [submission], Path(out))[0]
+CLASS_FILES = ("grades.csv", "gradebook.csv", "unmatched.txt", "class.html", "feedback", "results")
+UNMATCHED_SHOWN = 10
 
 
-def grade_student(checker: Checker, exercises: list[Exercise], source: Path, out: Path,
-                  encoding: str = "utf-8") -> None:
-    submission = read_submission(_files(source, encoding), exercises, encoding)
-    result = Grade(source.name, _verdicts(checker, [submission], out)[0], submission)
-    for exercise, verdict in result.verdicts.items():
-        print(f"{exercise.id}    {verdict.passed:d}/1  {verdict.summary}")
-        if note := result.file_note(exercise):
+def grade_student(checker: Checker, scheme: Scheme, source: Path, out: Path,
+                  encoding: str = "utf-8", results: Optional[Path] = None) -> None:
+    """`results` is kept up to date with the scores so far, for a run that may be cut short."""
+    def save(*_: object) -> None:
+        if results:
+            outputs.write_whole(results, reports.results(marker.grade(name, submission)))
+
+    name = as_typed(source.name)
+    submission = read_submission(_files(source, encoding), scheme.exercises, encoding)
+    with outputs.alone_in(out):
+        marker = Marker(checker, scheme, out)
+        save()
+        marker.check([submission], save)
+        grade = marker.grade(name, submission)
+        files = {"results.json": reports.results(grade), "feedback.txt": reports.feedback(grade)}
+        _publish(files.items(), tuple(files), out)
+    for exercise, verdict in grade.verdicts.items():
+        print(f"{exercise.id}    {grade.scores[exercise]}  {verdict.summary}")
+        for note in filter(None, (grade.scores[exercise].reason, grade.file_note(exercise))):
             print(f"            {note}")
-    print(*result.other_files(), f"Total  {result.total}/{len(exercises)}", sep="\n")
-    files = {"results.json": reports.results(result), "feedback.txt": reports.feedback(result)}
-    _publish(files, tuple(files), out)
+    print(*grade.other_files(), f"Total  {grade.total}", sep="\n")
     print(f"Wrote {shown(out / 'results.json')} and {shown(out / 'feedback.txt')}.")
 
 
-def grade_class(checker: Checker, exercises: list[Exercise], source: Path, out: Path,
-                encoding: str = "utf-8", roster: Optional[Roster] = None) -> None:
-    download = by_student(_files(source, encoding, top_links=True), zipped=source.is_file())
-    students = list(download.files)
-    if not students:
+def grade_class(checker: Checker, scheme: Scheme, source: Path, out: Path,
+                encoding: str = "utf-8", gradebook: Optional[Gradebook] = None) -> None:
+    roster = gradebook.roster if gradebook else None
+    download = divide(_files(source, encoding, top_links=True), roster)
+    if not download.files:
         raise Refusal(f"{source} holds no student's folder, zip or named file. SUBMISSIONS takes "
                       "a whole class; to grade one student, use SUBMISSION.")
-    matching = match(students, roster) if roster else Matching({}, {}, [])
-    names = _names(students, matching)
-    submissions = [read_submission(files, exercises, encoding) for files in download.files.values()]
-    graded = {}
-    for student, submission, verdicts in zip(students, submissions,
-                                             _verdicts(checker, submissions, out)):
-        remarks = ["LATE"] if student in download.late else []
-        remarks += [matching.doubts[student]] if student in matching.doubts else []
-        graded[student] = Grade(names[student], verdicts, submission, remarks)
-    grades = [*graded.values(), *(Grade(person.name, dict.fromkeys(exercises, NOTHING), None,
-                                        ["handed in nothing"]) for person in matching.absent)]
-    unmatched = [f"{name} names no student, and was not graded" for name in download.strays]
-    unmatched += [f"{names[student]} {doubt}" for student, doubt in matching.doubts.items()]
+    matches = match(download, roster) if roster else {}
+    submissions = {author: read_submission(files, scheme.exercises, encoding)
+                   for author, files in download.files.items()}
+    with outputs.alone_in(out):
+        marker, page = Marker(checker, scheme, out), ClassPage(scheme)
+        marker.check(list(submissions.values()), page.consider)
+        grades = {author: marker.grade(author.name, submission)
+                  for author, submission in submissions.items()}
+        register = settle(download, grades, matches, roster)
+        _publish(_class_files(register, scheme, gradebook, page.html(register.grades)),
+                 CLASS_FILES, out)
+    for grade in register.grades:
+        print(f"{str(grade.total):>5}  {'  '.join([grade.name, *grade.remarks])}")
+    _say_what_was_written(scheme, gradebook, out)
+    _say_what_is_open(register, bool(gradebook), out)
 
-    files = {"grades.csv": reports.table(exercises, grades)}
-    for each, stem in zip(grades, reports.file_stems(grades)):
-        files[f"results/{stem}.json"] = reports.results(each)
-        files[f"feedback/{stem}.txt"] = reports.feedback(each)
-        print(f"{each.total:3}/{len(exercises)}  {'  '.join([each.name, *each.remarks])}")
-    if unmatched:
-        files["unmatched.txt"] = "".join(f"{line}\n" for line in unmatched).encode()
-        print(f"Unmatched, and listed in {shown(out / 'unmatched.txt')}:", *unmatched, sep="\n  ")
-    if roster:
-        scores = {person: graded[student].total
-                  for student, people in matching.people.items() for person in people}
-        files["gradebook.csv"] = roster.filled_in(scores, set(matching.absent), len(exercises))
-    _publish(files, CLASS_FILES, out)
-    _say_what_was_written(students, roster, out)
+
+def as_typed(argument: str) -> str:
+    """In an ASCII locale, Python leaves the bytes of a Chinese argument undecoded."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _files(source: Path, encoding: str, top_links: bool = False) -> list[File]:
@@ -91,38 +81,48 @@ def _files(source: Path, encoding: str, top_links: bool = False) -> list[File]:
         raise Refusal(f"{source} {reason}. Grading takes a folder or a zip.") from reason
 
 
-def _verdicts(checker: Checker, submissions: list[Submission], out: Path) -> list[Verdicts]:
-    pairs = [(exercise, choice.answer) for submission in submissions
-             for exercise, choice in submission.choices.items() if choice.answer]
-    known = check_all(checker, VerdictStore(out / "verdicts"), pairs)
-    return [{exercise: known[exercise, choice.answer] if choice.answer
-             else Verdict(False, choice.note) for exercise, choice in submission.choices.items()}
-            for submission in submissions]
+def _class_files(register: Register, scheme: Scheme, gradebook: Optional[Gradebook],
+                 page: bytes) -> Iterator[tuple[str, bytes]]:
+    yield "grades.csv", reports.table(scheme, register.grades, register.without_work)
+    yield "class.html", page
+    for grade, stem in zip(register.grades, reports.file_stems(register.grades)):
+        yield f"results/{stem}.json", reports.results(grade)
+        yield f"feedback/{stem}.txt", reports.feedback(grade)
+    if register.unmatched:
+        yield "unmatched.txt", "".join(f"{line}\n" for line in register.unmatched).encode()
+    if gradebook:
+        yield "gradebook.csv", gradebook.filled_in(register.scores, scheme.total)
 
 
-def _names(students: list[Student], matching: Matching) -> dict[Student, str]:
-    """The roster's name where there is one, and the system's id after a name that two share."""
-    names = {student: student.name for student in students}
-    names.update({student: people[0].name for student, people in matching.people.items()
-                  if not people[0].is_in(student)})
-    uses = Counter([*names.values(), *(person.name for person in matching.absent)])
-    return {student: f"{name} ({student.id})" if uses[name] > 1 and student.id else name
-            for student, name in names.items()}
-
-
-def _publish(files: dict[str, bytes], replaced: tuple[str, ...], out: Path) -> None:
-    if kept := reports.publish(files, replaced, out):
+def _publish(files: Iterable[tuple[str, bytes]], replaced: tuple[str, ...], out: Path) -> None:
+    if kept := outputs.publish(files, replaced, out):
         print(f"The last run's results differ from these, and are kept in {shown(kept)}/.")
 
 
-def _say_what_was_written(students: list[Student], roster: Optional[Roster], out: Path) -> None:
-    if any(re.search("%[89A-F][0-9A-F]", student.name) for student in students):
+def _say_what_was_written(scheme: Scheme, gradebook: Optional[Gradebook], out: Path) -> None:
+    print(f"Wrote {shown(out / 'grades.csv')}, {shown(out / 'class.html')}, and a file for each "
+          f"student in {shown(out / 'feedback')}/ and {shown(out / 'results')}/.")
+    if not gradebook:
+        return
+    print(f"Wrote {shown(out / 'gradebook.csv')} to import, with the scores in the column "
+          f"'{gradebook.column}'.")
+    if gradebook.column == NEW_COLUMN:
+        print("That column is new. To fill one that the roster has, name it with COLUMN=...")
+    if not gradebook.is_scaled:
+        print(f"The roster has no maximum, so the scores are out of {number(scheme.total)}.")
+
+
+def _say_what_is_open(register: Register, has_gradebook: bool, out: Path) -> None:
+    if any(re.search("%[89A-F][0-9A-F]", grade.name) for grade in register.grades):
         print("Some names are not UTF-8, so their bytes are shown as %D5%C5. If you know their "
               "encoding, name it, as in ENCODING=gbk.")
-    print(f"Wrote {shown(out / 'grades.csv')}, and a file for each student in "
-          f"{shown(out / 'feedback')}/ and {shown(out / 'results')}/.")
-    if roster:
-        print(f"Wrote {shown(out / 'gradebook.csv')} to import, with the scores in the column "
-              f"'{roster.column}'.")
-    if roster and roster.column == NEW_COLUMN:
-        print("That column is new. To fill one that the roster has, name it with COLUMN=...")
+    if register.drafts:
+        print(f"Graded, though Moodle has the work as a draft: {some(register.drafts)}.")
+    if register.without_work:
+        print("No work was matched, so the gradebook gets no score, for: "
+              f"{some([name for name, _ in register.without_work])}.")
+    if register.unmatched:
+        print("Unmatched:", *register.unmatched[:UNMATCHED_SHOWN], sep="\n  ")
+        print(f"{shown(out / 'unmatched.txt')} lists all that is unmatched "
+              f"({len(register.unmatched)})."
+              + (" The gradebook has no score from any of it." if has_gradebook else ""))

@@ -1,82 +1,130 @@
-"""Tells whose each file in a class's download is. docs/grading.md lists the layouts."""
+"""Divides a class's download among those who handed in. docs/grading.md lists the layouts.
 
-import re
+One name alone can mislead: lab_1_1001_alice has the form of Canvas's names. So the kind of the
+download is decided once, from all its names and the roster.
+"""
+
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Optional
 
 from .. import catalog
-from . import file_names
+from . import canvas, file_names, moodle
 from .archives import File
-
-# As in Canvas's lib/content_zipper.rb: name, LATE, the user's id, the file's id, the file's name.
-# With anonymous grading there is no name.
-CANVAS = re.compile(r"(?:(?=(?:LATE_)?anon_)|(?P<name>.*?)_)(?P<late>LATE_|late_)?"
-                    r"(?P<id>\d+|anon_[A-Za-z0-9]+)_"
-                    r"(?:(?P<upload>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)")
-# As in Moodle's mod/assign/classes/downloader.php: name, the participant's id, the plugin, and
-# the file's name unless it is in a folder.
-MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+_?(?P<file>.*)")
+from .directory import Directory
+from .roster import CANVAS, MOODLE, Person, Roster
 
 
 @dataclass(frozen=True)
-class Student:
+class Author:
+    """A student or a group, as the download names it."""
+
     name: str
-    system: str = ""  # "Canvas" or "Moodle", if the files were named by one
-    id: str = ""  # that system's number for the student
+    system: str = ""  # CANVAS or MOODLE, if the files were named by one
+    id: str = ""  # that system's number for the author
 
 
 @dataclass
 class Download:
-    files: dict[Student, list[File]] = field(default_factory=dict)
-    late: set[Student] = field(default_factory=set)
+    files: dict[Author, list[File]] = field(default_factory=dict)
+    late: set[Author] = field(default_factory=set)
+    rivals: dict[Author, list[Author]] = field(default_factory=dict)  # other readings of its names
     strays: list[str] = field(default_factory=list)  # files that are nobody's
 
 
-def by_student(files: list[File], zipped: bool) -> Download:
-    download, ids = Download(), {exercise.id for exercise in catalog.all_exercises()}
-    for file in _unwrapped(files, zipped, ids):
+def divide(files: list[File], roster: Optional[Roster]) -> Download:
+    names = _Names(roster)
+    download = Download()
+    while inner := names.unwrapped(files):
+        download.strays += [str(file) for file in files if len(file.path) == 1]
+        files = inner
+    system, readings = names.kind(files)
+    for file in files:
         top, inside = file.path[0], file.path[1:]
-        if moodle := MOODLE.fullmatch(top):
-            student = Student(moodle["name"], "Moodle", moodle["id"] or "")
-            file = replace(file, path=(moodle["file"], *inside) if moodle["file"] else inside)
-        elif canvas := CANVAS.fullmatch(top):
-            student = Student(canvas["name"] or canvas["id"], "Canvas", canvas["id"])
-            file = replace(file, path=(canvas["file"], *inside), upload=int(canvas["upload"] or 0))
-            if canvas["late"]:
-                download.late.add(student)
-        elif name := _owner(file, ids):
-            student = Student(name)
+        if system == MOODLE and (found := moodle.NAME.fullmatch(top)):
+            author = Author(found["name"], MOODLE, found["id"] or "")
+            file = replace(file, path=(found["file"], *inside) if found["file"] else inside)
+        elif system == CANVAS and top in readings:
+            first = readings[top][0]
+            author, *rivals = (Author(each.name or each.id, CANVAS, each.id)
+                               for each in readings[top])
+            download.rivals.setdefault(author, []).extend(rivals)
+            file = replace(file, path=(first.file, *inside), upload=first.upload)
+            download.late.update([author] if first.late else [])
+        elif name := names.owner(file.path):  # In a system's download too: work added by hand.
+            author = Author(name)
             file = replace(file, path=inside or file.path)
         else:
             download.strays += [str(file)] if file.name else []
             continue
-        download.files.setdefault(student, []).extend([file] if file.path else [])
+        download.files.setdefault(author, []).extend([file] if file.path else [])
     return download
 
 
-def _owner(file: File, ids: set[str]) -> Optional[str]:
-    """For alice/00b.hpp, alice.zip, alice_00b.hpp and 00b_alice.hpp alike, this is alice."""
-    if file.path[0].startswith("."):
-        return None
-    if len(file.path) > 1:
-        return file.path[0]
-    if file.is_zip:
-        return file.name[:-len(".zip")]
-    name = file_names.parse(file.name, ids)
-    return name.owner if name and file_names.is_source(file.name) else None
+class _Names:
+    """What the names at the top of a download say."""
 
+    def __init__(self, roster: Optional[Roster]) -> None:
+        self._ids = {exercise.id for exercise in catalog.all_exercises()}
+        self._directory = Directory(roster.people if roster else [])
+        self._by_id: dict[str, list[Person]] = {}
+        for person in roster.people if roster and roster.system == CANVAS else []:
+            self._by_id.setdefault(person.id, []).append(person)
 
-def _unwrapped(files: list[File], zipped: bool, ids: set[str]) -> list[File]:
-    """Takes off a folder that holds the whole class, as unpacking or zipping again leaves one."""
-    if len({file.path[0] for file in files}) != 1 or MOODLE.fullmatch(files[0].path[0]):
-        return files
-    inner = [replace(file, path=file.path[1:]) for file in files if file.path[1:] > ("",)]
-    owners = {_owner(file, ids) for file in inner if _owner(file, ids)}
-    answers_on_top = any(len(file.path) == 1 and not _owner(file, ids)
-                         and file_names.parse(file.name, ids) for file in inner)
-    a_class = zipped and len(owners) > 1 and "answers" not in owners and not answers_on_top
-    return inner if a_class or any(_from_a_system(file.path[0]) for file in inner) else files
+    def owner(self, path: tuple[str, ...]) -> str:
+        """For alice/00b.hpp, alice.zip, alice_00b.hpp and 00b_alice.hpp alike, this is alice."""
+        top = path[0]
+        if top.startswith("."):
+            return ""
+        if len(path) > 1:
+            return top
+        if top.lower().endswith(".zip"):
+            return top[:-len(".zip")]
+        name = file_names.parse(top, self._ids)
+        return name.owner if name and file_names.is_source(top) else ""
 
+    def kind(self, files: list[File]) -> tuple[str, dict[str, list[canvas.Reading]]]:
+        """The system that made most of the names, if one did, and Canvas's readings of them."""
+        paths = {file.path[0]: file.path[:2] for file in files}
+        readings = canvas.read(paths, self._by_id)
+        doubtful = self._unlike_canvas(readings, paths)
+        for_canvas = readings.keys() - doubtful
+        for_moodle = {top for top in paths if moodle.NAME.fullmatch(top)} - {
+            top for top in for_canvas if "_assignsubmission_" in readings[top][0].file}
+        others = {self.owner(paths[top]) for top in paths.keys() - for_canvas - for_moodle} - {""}
+        if for_moodle and len(for_moodle) >= len(for_canvas - for_moodle):
+            return MOODLE, {}
+        confirmed = any(readings[top][0].is_confirmed_by(self._by_id) for top in readings)
+        return (CANVAS, readings) if confirmed or len(for_canvas) > len(others) else ("", {})
 
-def _from_a_system(name: str) -> bool:
-    return bool(MOODLE.fullmatch(name) or CANVAS.fullmatch(name))
+    def _unlike_canvas(self, readings: dict[str, list[canvas.Reading]],
+                       paths: dict[str, tuple[str, ...]]) -> set[str]:
+        """The names that have Canvas's form, but that it is unlikely to have made."""
+        first = {top: found[0] for top, found in readings.items()}
+        names, owners, uploads = defaultdict(set), defaultdict(set), defaultdict(set)
+        for top, each in first.items():
+            names[each.id].add(each.name)
+            owners[each.name].add(self.owner((each.file, *paths[top][1:])))
+            uploads[each.name, each.id, each.file].add(each.upload)
+        return {top for top, each in first.items() if not each.late and (
+            len(paths[top]) > 1  # Canvas makes no folders.
+            or len(names[each.id]) > 1  # A user has one name,
+            or len(owners[each.name] - {""}) > 1  # hands in one student's work,
+            or len(uploads[each.name, each.id, each.file]) > 1  # and has one file of each name.
+            or each.id not in self._by_id and self._directory.has_number(str(each.upload)))}
+
+    def unwrapped(self, files: list[File]) -> list[File]:
+        """What is in a folder that holds the whole class, as unpacking leaves one, or nothing."""
+        folders = {file.path[0] for file in files if len(file.path) > 1}
+        loose_work = any(len(file.path) == 1 and self.owner(file.path) for file in files)
+        if len(folders) != 1 or loose_work:
+            return []
+        folder = folders.pop()
+        if moodle.NAME.fullmatch(folder) or not self._directory.identify(folder).doubt:
+            return []
+        inner = [replace(file, path=file.path[1:]) for file in files if file.path[1:] > ("",)]
+        owners = {self.owner(file.path) for file in inner} - {""}
+        answers_on_top = any(len(file.path) == 1 and not self.owner(file.path)
+                             and file_names.parse(file.name, self._ids) for file in inner)
+        a_class = len(owners) > 1 and "answers" not in owners and not answers_on_top
+        return inner if a_class or self.kind(inner)[0] else []

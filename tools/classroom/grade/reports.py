@@ -1,75 +1,84 @@
-"""Puts grades into files: the table, each student's feedback, and Gradescope's JSON."""
+"""Puts grades into words: the table, each student's feedback, and Gradescope's JSON."""
 
 import csv
 import itertools
 import json
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Optional
+from fractions import Fraction
 
 from ..catalog import Exercise
 from ..judge.verdict import Verdict
+from .scoring import Scheme, Score, number
 from .spreadsheet import Cell, csv_bytes
 from .submission import Submission, some
-
-EARLIER_GRADES = "earlier-grades"
 
 
 @dataclass
 class Grade:
     name: str
+    submission: Submission
     verdicts: dict[Exercise, Verdict]
-    submission: Optional[Submission] = None  # None for a student who handed in nothing
+    scores: dict[Exercise, Score]
     remarks: list[str] = field(default_factory=list)  # for the instructor, such as "LATE"
+    aliases: list[str] = field(default_factory=list)  # every name and number of the students
 
     @property
-    def total(self) -> int:
-        return sum(verdict.passed for verdict in self.verdicts.values())
+    def total(self) -> Score:
+        return Score(sum((score.points for score in self.scores.values()), Fraction()),
+                     sum((score.out_of for score in self.scores.values()), Fraction()))
 
     def file_note(self, exercise: Exercise) -> str:
         """Which file was graded, if that was not plain."""
-        choice = self.submission.choices[exercise] if self.submission else None
-        return choice.note if choice and choice.answer else ""
+        choice = self.submission.choices[exercise]
+        return choice.note if choice.answer else ""
 
     def other_files(self) -> list[str]:
-        if not self.submission:
-            return []
         notes, passed_over = self.submission.notes, self.submission.passed_over
         lines = [some(notes, "; ")] if notes else []
         return lines + [f"not graded: {some(passed_over)}"] if passed_over else lines
 
 
-def table(exercises: list[Exercise], grades: list[Grade]) -> bytes:
-    rows: list[list[Cell]] = [["student", *(exercise.id for exercise in exercises),
+def table(scheme: Scheme, grades: list[Grade], without_work: list[tuple[str, str]]) -> bytes:
+    """`without_work` has a name and a note for each of the roster's other students."""
+    rows: list[list[Cell]] = [["student", *(exercise.id for exercise in scheme.exercises),
                                "total", "out of", "notes"]]
     for grade in grades:
         notes = list(grade.remarks)
-        for exercise, verdict in grade.verdicts.items() if grade.submission else ():
+        for exercise, verdict in grade.verdicts.items():
             if verdict.summary != "passed":
                 notes.append(f"{exercise.id} {verdict.summary}")
-            if note := grade.file_note(exercise):
-                notes.append(f"{exercise.id}: {note}")
-        rows.append([grade.name, *(int(verdict.passed) for verdict in grade.verdicts.values()),
-                     grade.total, len(exercises), " | ".join(notes + grade.other_files())])
+            notes += [f"{exercise.id}: {note}" for note in
+                      (grade.scores[exercise].reason, grade.file_note(exercise)) if note]
+        rows.append([grade.name, *(number(score.points) for score in grade.scores.values()),
+                     number(grade.total.points), number(scheme.total),
+                     " | ".join(notes + grade.other_files())])
+    rows += [[name, *[""] * (len(scheme.exercises) + 1), number(scheme.total), note]
+             for name, note in without_work]
     return csv_bytes(rows, quoting=csv.QUOTE_NONNUMERIC)
 
 
 def results(grade: Grade) -> bytes:
     """In Gradescope's format."""
     tests = [{"number": exercise.id, "name": exercise.title,
-              "score": int(verdict.passed), "max_score": 1,
+              "score": number(grade.scores[exercise].points),
+              "max_score": number(grade.scores[exercise].out_of),
               "output": f"The answer {verdict.summary}.\n{_which(grade, exercise)}"
-                        f"{verdict.details}"}
+                        f"{_credit(grade, exercise)}{verdict.details}"}
              for exercise, verdict in grade.verdicts.items()]
     output = {"output": "\n".join(grade.other_files())} if grade.other_files() else {}
-    return (json.dumps({"score": grade.total, **output, "tests": tests}, indent=2) + "\n").encode()
+    whole: dict[str, object] = {"score": number(grade.total.points), **output, "tests": tests}
+    return (json.dumps(whole, indent=2) + "\n").encode()
 
 
 def feedback(grade: Grade) -> bytes:
     """What one student reads. It says nothing of any other."""
-    lines = [f"{grade.name}: {grade.total} of {len(grade.verdicts)} exercises solved", ""]
+    solved = sum(verdict.passed for verdict in grade.verdicts.values())
+    in_points = any(score.out_of != 1 or score.reason for score in grade.scores.values())
+    lines = [f"{grade.name}: {solved} of {len(grade.verdicts)} exercises solved"
+             + (f", {grade.total} points" if in_points else ""), ""]
     lines += [f"  {'solved' if verdict.passed else 'not yet':<8} {exercise.id} {exercise.title}"
+              + (f" ({grade.scores[exercise]})" if in_points else "")
               for exercise, verdict in grade.verdicts.items()]
     for exercise, verdict in grade.verdicts.items():
         if verdict.passed and not grade.file_note(exercise):
@@ -77,10 +86,10 @@ def feedback(grade: Grade) -> bytes:
         heading = f"{exercise.id} {exercise.title}"
         lines += ["", heading, "-" * len(heading),
                   f"{_which(grade, exercise)}Your answer {verdict.summary}."]
-        if not verdict.passed and grade.submission and grade.submission.choices[exercise].answer:
-            lines += ["", verdict.details.strip("\n"), "", _how_to_replay(exercise, verdict),
-                      f"For a hint: make hint-{exercise.id}"]
-    if grade.submission and grade.other_files():
+        if not verdict.passed and grade.submission.choices[exercise].answer:
+            lines += [_credit(grade, exercise), verdict.details.strip("\n"), "",
+                      _how_to_replay(exercise, verdict), f"For a hint: make hint-{exercise.id}"]
+    if grade.other_files():
         lines += ["", "Other files", "-----------", *grade.submission.notes]
         lines += [f"{name} is not an answer to these exercises, and was not graded"
                   for name in grade.submission.passed_over]
@@ -99,31 +108,14 @@ def file_stems(grades: list[Grade]) -> list[str]:
     return list(stems.values())
 
 
-def publish(files: dict[str, bytes], replaced: tuple[str, ...], out: Path) -> Optional[Path]:
-    """Writes the files. Earlier ones that differ move to a new folder first, which is returned.
-
-    `replaced` names the files and folders in `out` that a run like this one may have written.
-    """
-    tops = [out / name for name in replaced if (out / name).exists()]
-    earlier = {str(path.relative_to(out)): path.read_bytes()
-               for top in tops for path in [top, *top.rglob("*")] if path.is_file()}
-    if earlier == files:
-        return None
-    kept = None
-    if earlier:
-        folders = (out / EARLIER_GRADES / str(number) for number in itertools.count(1))
-        kept = next(folder for folder in folders if not folder.exists())
-        kept.mkdir(parents=True)
-        for top in tops:
-            top.rename(kept / top.name)
-    for name, content in files.items():
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (out / name).write_bytes(content)
-    return kept
-
-
 def _which(grade: Grade, exercise: Exercise) -> str:
     return f"We {note}.\n" if (note := grade.file_note(exercise)) else ""
+
+
+def _credit(grade: Grade, exercise: Exercise) -> str:
+    score = grade.scores[exercise]
+    lines = [f"It also {each.summary}.\n" for each in grade.verdicts[exercise].broken[1:]]
+    return "".join(lines) + (f"It {score.reason}: {score} points.\n" if score.reason else "")
 
 
 def _how_to_replay(exercise: Exercise, verdict: Verdict) -> str:

@@ -1,198 +1,146 @@
-"""Reads a gradebook's export, finds each student in it, and gives it back with the scores."""
+"""Reads the class from Canvas's gradebook, Moodle's gradebook or worksheet, or a list."""
 
-import csv
-import io
 import re
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Optional
 
 from .. import Refusal
-from .layouts import Student
-from .spreadsheet import csv_bytes
+from .names import key
+from .spreadsheet import Sheet, read_sheets
 
-NEW_COLUMN = "pool-lessons"
+CANVAS, MOODLE = "Canvas", "Moodle"
 
-# What a column holds, by its heading without spaces or punctuation, in lower case.
+# What a column holds, by the key of its heading. The Chinese is from Moodle's zh_cn pack and from
+# the lists that universities hand out.
 HEADINGS = {
-    "name": ("student", "fullname", "name", "studentname", "姓名"),
-    "first": ("firstname", "名"),
-    "last": ("lastname", "surname", "姓"),
-    "id": ("id", "identifier"),
-    "other id": ("sisuserid", "sisloginid", "idnumber", "username", "studentid", "emailaddress",
-                 "email", "学号"),
-    "group": ("group",),
-    "section": ("section",),
-    "maximum": ("maximumgrade",),
-    "other": ("integrationid", "rootaccount", "institution", "department"),
+    "name": "student|fullname|name|studentname|姓名|全名|用户全名|学生|学生姓名",
+    "first": "firstname|givenname|名|名字",
+    "last": "lastname|surname|familyname|姓|姓氏",
+    "id": "id",
+    "participant": "identifier|识别码",
+    "number": "sisuserid|idnumber|student(id|no|number)|学号|学生学号|学工号|id号",
+    "login": "sisloginid|username|login|用户名|email(address|地址)?|(电子)?(邮件|邮箱)(地址)?",
+    "group": "group|群组|小组",
+    "section": "section",
+    "status": "status|状态",
+    "maximum": "maximumgrade|最高成绩|最高分值?|满分",
+    "scale": "scale|量表",
+    "modified": "(lastmodified|最后修改).*",
 }
-# Canvas ends an assignment's heading with its id, and Moodle with how the grade is shown.
-ASSIGNMENT = re.compile(r"(?!Course total).*[(（](\d+|Real)[)）]", re.IGNORECASE)
-NUMBER = re.compile(r"(\d[\d.,]*?)(?:([.,])(\d{1,2}|\d{4,}))?")  # 10, 10,00 or 1,000.00
+CANVAS_HEADINGS = ("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID",
+                   "Integration ID", "Root Account", "Section")  # in the order that it imports
+IDENTITY = ("name", "first", "last", "id", "participant", "number", "login")
+ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)  # as Excel saves a long number
 
 
 @dataclass(frozen=True, eq=False)
 class Person:
     cells: list[str]
     name: str
-    id: str  # the number that the course system puts in its downloads, if the roster has it
-    names: set[str]  # this and what follows are in the form that _key gives
-    numbers: set[str]  # logins and addresses too
+    id: str  # what the course system calls the person in its downloads, if the roster has that
+    number: str  # what tells namesakes apart, for a human
+    names: set[str]  # keys of the name, in each order
+    numbers: set[str]  # keys of student numbers, logins and addresses
     group: str
+    status: str  # in Moodle's worksheet
 
-    def is_in(self, group: Student) -> bool:
-        """Moodle names a group's files after the group."""
-        return group.system == "Moodle" and bool(self.group) and self.group == _key(group.name)
+    def __str__(self) -> str:
+        return f"{self.name} ({self.number})" if self.number not in ("", self.name) else self.name
 
 
 class Roster:
-    """Canvas's gradebook, Moodle's gradebook or grading worksheet, or a plain list of names."""
-
-    def __init__(self, path: Path, column: str = "") -> None:
-        try:
-            text = path.read_bytes().decode("utf-8")
-        except UnicodeDecodeError as error:
-            raise Refusal(f"{path} is not UTF-8 text. Export it again as CSV, or save it as "
-                          "'CSV UTF-8'.") from error
-        self._marked = text.startswith("\ufeff")
-        self._separator, self._header, rows = _table(text.lstrip("\ufeff"), path)
-        self._columns = _columns(self._header)
-        self._identity = {index for indices in self._columns.values() for index in indices}
-        self.system = ("Canvas" if {"id", "section"} <= self._columns.keys() else
-                       "Moodle" if "identifier" in map(_key, self._header) else "")
-        self._points = next((row for row in rows if "pointspossible" in map(_key, row)), None)
-        people = [self._person(row) for row in rows if row is not self._points]
-        self.people = [person for person in people if person.names or person.id or person.numbers]
+    def __init__(self, path: Path, encoding: str = "utf-8") -> None:
+        self.path = path
+        self.sheet, top = _find_header(path, encoding)
+        self.header = self.sheet.rows[top]
+        self.columns = _columns(self.header)
+        self.system = (MOODLE if "participant" in self.columns else
+                       CANVAS if _is_from_canvas(self.header) else "")
+        if self.system == CANVAS:  # Any other column is the teacher's own, whatever its heading.
+            self.columns = _columns([heading if key(heading) in map(key, CANVAS_HEADINGS) else ""
+                                     for heading in self.header])
+        elif not self.system:
+            self._require_one_block()
+        width = len(self.header)
+        rows = [(row + [""] * width)[:width] for row in self.sheet.rows[top + 1:]
+                if row != self.header]
+        self.points = next((row for row in rows if "pointspossible" in map(key, row)), None)
+        people = [self._person(row) for row in rows if row is not self.points]
+        self.people = [person for person in people if person.name]
         if not self.people:
             raise Refusal(f"{path} lists no students.")
-        self._column = self._choose_column(column)
-        for maximum in map(self._maximum, self.people):
-            if maximum and not NUMBER.fullmatch(maximum):
-                raise Refusal(f"{path} gives '{maximum}' as the points for '{self.column}', which "
-                              "is not a number such as 10.00. Export it again.")
 
-    @property
-    def column(self) -> str:
-        return NEW_COLUMN if self._column is None else self._header[self._column]
+    def indices(self, *roles: str) -> list[int]:
+        return sorted(index for role in roles for index in self.columns.get(role, []))
 
-    def find(self, student: Student) -> list[Person]:
-        """Whom the student may be. An id decides; a name is used only where there is none."""
-        if student.id and student.system == self.system and not student.id.startswith("anon"):
-            return [person for person in self.people if person.id == student.id]
-        name = _key(student.name)
-        words = {name, *map(_key, re.split(r"[\s_+-]+", student.name)),
-                 *re.findall(r"\d{4,}", student.name)}
-        return ([person for person in self.people if name in person.names | person.numbers] or
-                [person for person in self.people
-                 if any(re.search(r"\d{4}", number) for number in words & person.numbers)])
-
-    def members(self, student: Student) -> list[Person]:
-        """The members, if it was a group that handed in."""
-        return [person for person in self.people if person.is_in(student)]
-
-    def filled_in(self, scores: dict[Person, int], absent: set[Person], out_of: int) -> bytes:
-        """The file to import. Those who are `absent` get 0, unless they have a grade already."""
-        def row(cells: list[str], grade: str) -> list[str]:
-            return [grade if index == self._column else cells[index] for index in kept] + (
-                [grade] if self._column is None else [])
-
-        kept = self._kept_columns()
-        rows = [row(self._header, self.column)]
-        if self._points:
-            rows.append(row(self._points, self._grade_in(self._points) or str(out_of)))
-        for person in self.people:
-            grade = self._grade_in(person.cells)
-            if person in scores and grade.upper() != "EX":  # Canvas's mark for "excused"
-                grade = self._scaled(person, scores[person], out_of)
-            elif person in absent and grade in ("", "-"):
-                grade = "0"
-            rows.append(row(person.cells, grade))
-        separator = "," if self.system and self._separator == "\t" else self._separator
-        return csv_bytes(rows, separator, self._marked)
+    def _require_one_block(self) -> None:
+        headings = [key(self.header[index]) for index in self.indices(*IDENTITY)]
+        if (len(set(headings)) < len(headings)
+                or min(len(self.indices("name")), len(self.indices("number", "id"))) > 1):
+            raise Refusal(f"{self.path} has two students on a row, under the headings "
+                          f"{', '.join(self.header[i] for i in self.indices(*IDENTITY))}. A row "
+                          "takes one score, so move the blocks below one another.")
 
     def _person(self, cells: list[str]) -> Person:
-        # A spreadsheet may have made 123.0 of an id.
-        cells = [re.sub(r"^(\d+)\.0$", r"\1", text) if index in self._identity else text
-                 for index, text in enumerate(cells)]
-
         def cell(role: str) -> str:
-            return cells[self._columns[role][0]].strip() if role in self._columns else ""
+            return cells[self.columns[role][0]] if role in self.columns else ""
 
+        for index in self.indices(*IDENTITY):  # A spreadsheet may have made 123.0 of an id.
+            cells[index] = re.sub(r"^'?(\d+)(\.0+)?$", r"\1", cells[index].strip())
+        given = [cells[index] for index in self.indices("number") + self.indices("login")]
+        own_id = cell("participant") or cell("id")
+        if not self.system or self.system == CANVAS and not self.indices("number", "login"):
+            given.append(own_id)
+        for number in [own_id] if self.system else given:
+            if ROUNDED.fullmatch(number):
+                raise Refusal(f"{self.path} has {number} for a student's number: a spreadsheet "
+                              "has rounded it. Export it again, or format that column as text.")
+        given = [number for number in given if key(number)]
+        numbers = [form for number in given for form in (number, number.partition("@")[0])]
         name = cell("name") or f"{cell('first')} {cell('last')}".strip()
-        parts = [cell("first"), cell("last")] if not cell("name") else name.split(",", 1)
-        numbers = [cells[index].strip() for index in self._columns.get("other id", [])]
-        numbers += [number.partition("@")[0] for number in numbers]
-        numbers += [] if self.system else [cell("id")]
-        return Person(cells, name or cell("id"), re.sub(r"\D", "", cell("id")),
-                      {_key("".join(parts)), _key("".join(reversed(parts)))} - {""},
-                      set(map(_key, numbers)) - {""}, _key(cell("group")))
-
-    def _choose_column(self, wanted: str) -> Optional[int]:
-        """The column for the scores, or None for a new one."""
-        free = {index: heading.strip() for index, heading in enumerate(self._header)
-                if index not in self._identity}
-        assignments = [index for index in free if ASSIGNMENT.fullmatch(free[index])]
-        if not wanted and self.system != "Moodle":
-            return assignments[0] if len(assignments) == 1 else None
-        wanted = wanted or "Grade"
-        partly = [index for index in assignments or free if _key(wanted) in _key(free[index])]
-        found = [index for index in free if _key(wanted) in (
-            _key(free[index]), _key(free[index].rpartition("(")[0]))] or partly
-        if len(found) != 1:
-            listing = "".join(f"\n  {free[index]}" for index in found or assignments or free)
-            raise Refusal(f"The roster has {len(found) or 'no'} columns like '{wanted}'. "
-                          f"Name one of these with COLUMN=...:{listing}")
-        return found[0]
-
-    def _kept_columns(self) -> list[int]:
-        """Other assignments stay out, so that an import cannot bring back their old grades."""
-        if self.system == "Moodle":  # The worksheet is about one assignment, and is needed whole.
-            return list(range(len(self._header)))
-        return sorted(self._identity) + ([] if self._column is None else [self._column])
-
-    def _grade_in(self, cells: list[str]) -> str:
-        return "" if self._column is None else cells[self._column].strip()
-
-    def _maximum(self, person: Person) -> str:
-        points = (person.cells[self._columns["maximum"][0]] if "maximum" in self._columns else
-                  self._grade_in(self._points) if self._points else "")
-        return re.sub(r"\s", "", unicodedata.normalize("NFKC", points))
-
-    def _scaled(self, person: Person, score: int, out_of: int) -> str:
-        """The score as its share of the assignment's points, if the roster gives them."""
-        number = NUMBER.fullmatch(self._maximum(person))
-        if not number:
-            return str(score)
-        points = float(re.sub(r"\D", "", number[1]) + "." + (number[3] or "0")) or out_of
-        return f"{points * score / out_of:.2f}".replace(".", number[2] or ".")
+        system_id = re.sub(r"\D", "", own_id) if self.system else ""
+        return Person(cells, name or own_id or "".join(given[:1]), system_id,
+                      system_id or "".join(given[:1]), _keys(_orders(name)), _keys(numbers),
+                      cell("group").strip(), cell("status").strip() if self.system else "")
 
 
-def _table(text: str, path: Path) -> tuple[str, list[str], list[list[str]]]:
-    """The separator, the header, and the rows below it, each as wide as the header."""
-    for separator in ",;\t":
-        try:
-            rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator,
-                                   skipinitialspace=True, strict=True))
-        except csv.Error:
-            continue
-        for number, header in enumerate(rows[:20]):
-            roles = _columns(header).keys()
-            named = roles & {"name", "id", "other id"} or roles >= {"first", "last"}
-            if named and (len(roles) > 1 or all(len(row) <= 1 for row in rows) and number == 0):
-                return separator, header, [(row + [""] * len(header))[:len(header)]
-                                           for row in rows[number + 1:] if row != header]
-    raise Refusal(f"{path} is not a gradebook's CSV export: it is damaged, or no row has headings "
-                  "such as Student and ID, First name and Last name, or Identifier and Full name. "
-                  "If Moodle is in another language, export it in English.")
+def _keys(texts: list[str]) -> set[str]:
+    """A file's name may have 20230101 for 2023-0101."""
+    return {form for text in texts for form in (key(text), key(text).replace(" ", ""))} - {""}
+
+
+def _orders(name: str) -> list[str]:
+    """The family name may come first or last."""
+    parts = re.split(r"[\s,，]+", name)
+    return [" ".join(parts[cut:] + parts[:cut]) for cut in range(len(parts))]
+
+
+def _find_header(path: Path, encoding: str) -> tuple[Sheet, int]:
+    """Of the first rows, however they are divided, the one with the most known headings."""
+    found: dict[str, tuple[int, Sheet, int]] = {}
+    for sheet in read_sheets(path, encoding):
+        for number, row in enumerate(sheet.rows[:20]):
+            roles = _columns(row).keys()
+            named = roles & {*IDENTITY} - {"first", "last"} or roles >= {"first", "last"}
+            if named and len(roles) > found.get(sheet.title, (0,))[0]:
+                found[sheet.title] = len(roles), sheet, number
+    if len(found) > 1:
+        raise Refusal(f"{path} has students on several sheets: {', '.join(found)}. Put the class "
+                      "on one, and delete or hide the others.")
+    if not found:
+        raise Refusal(f"{path} is not a gradebook's export: it is damaged, or no row has headings "
+                      "such as Student and ID, First name and Last name, Identifier and Full "
+                      "name, or 学号 and 姓名. The headings must be in English or Chinese.")
+    return next(iter(found.values()))[1:]
+
+
+def _is_from_canvas(header: list[str]) -> bool:
+    headings = set(map(key, header))
+    return {"id", "section"} <= headings and bool({"student", "sisloginid"} & headings)
 
 
 def _columns(header: list[str]) -> dict[str, list[int]]:
-    found = {role: [index for index, heading in enumerate(header) if _key(heading) in headings]
-             for role, headings in HEADINGS.items()}
+    keys = list(map(key, header))
+    found = {role: [index for index, heading in enumerate(keys) if re.fullmatch(pattern, heading)]
+             for role, pattern in HEADINGS.items()}
     return {role: indices for role, indices in found.items() if indices}
-
-
-def _key(text: str) -> str:
-    """Course systems drop spaces and punctuation from names, and Macs store accents apart."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())

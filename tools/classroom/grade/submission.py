@@ -10,13 +10,13 @@ from .. import catalog
 from ..catalog import Exercise
 from ..judge.checker import MAX_ANSWER_BYTES, Answer
 from ..learn.workbook import EARLIER
-from . import file_names
+from . import file_names, source_code
 from .archives import File, Unreadable, with_zips_opened
 
 MAX_CANDIDATES = 50  # for one exercise; each is held in memory
 
 FIRST_LINE = re.compile(rb"// Exercise (\d\d[a-z])\b")  # as the starters begin
-OPENS_NAMESPACE = re.compile(rb"(?<!using)namespacepools")  # in code without its spacing
+OPENS_NAMESPACE = re.compile(rb"(?<!using )namespace pools")  # in bare code
 OTHER_ARCHIVE = re.compile(r"\.(rar|7z|tar|tgz|gz|xz|bz2)$", re.IGNORECASE)
 
 
@@ -24,6 +24,7 @@ OTHER_ARCHIVE = re.compile(r"\.(rar|7z|tar|tgz|gz|xz|bz2)$", re.IGNORECASE)
 class Choice:
     answer: Optional[Answer]
     note: str = ""  # which file was taken and why; without an answer, the rest of "The answer ..."
+    ambiguous: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,18 @@ class Submission:
     choices: dict[Exercise, Choice]
     notes: list[str]  # on files that could not be opened
     passed_over: list[str]  # files that are no answer to an assigned exercise
+
+    @property
+    def has_answers(self) -> bool:
+        return any(choice.answer for choice in self.choices.values())
+
+    @property
+    def gap(self) -> str:
+        """Why a total would hold a zero that no graded work earned, if it would."""
+        unclear = [exercise.id for exercise, choice in self.choices.items() if choice.ambiguous]
+        if unclear:
+            return f"handed in several answers to {some(unclear)}, and none is clearly the last"
+        return "" if self.has_answers else "handed in no file that could be graded"
 
 
 @dataclass(frozen=True)
@@ -94,11 +107,14 @@ def _choose(exercise: Exercise, candidates: list[_Candidate]) -> Choice:
     name = f"{exercise.id}.hpp"
     if not candidates:
         return Choice(None, f"is missing: no file is called {name}")
-    starter = _code(exercise.starter.read_bytes())
+    starter = source_code.bare(exercise.starter.read_bytes())
+    bare = {candidate.source: source_code.bare(candidate.source) for candidate in candidates}
     # Each rule keeps the candidates that it ranks highest, until those that are left are equal.
     rules: dict[str, Callable[[_Candidate], int]] = {
-        "is the untouched starter, or empty": lambda c: _code(c.source) not in (starter, b""),
-        "does not look like an answer": lambda c: bool(OPENS_NAMESPACE.search(_code(c.source))),
+        "is the untouched starter, or empty": lambda c: bare[c.source] not in (starter, b""),
+        "does not look like an answer": lambda c: bool(OPENS_NAMESPACE.search(bare[c.source])),
+        "is the earlier attempt, by a word in its name":
+            lambda c: -len(file_names.OLD.findall(str(c.file))),
         "does not name the exercise": lambda c: c.named,
         "was uploaded earlier": lambda c: c.file.upload,
         "is the earlier attempt, by its name": lambda c: c.number,
@@ -115,13 +131,13 @@ def _choose(exercise: Exercise, candidates: list[_Candidate]) -> Choice:
         candidates = [candidate for candidate in candidates if rank(candidate) == best]
     if not _all_equal(candidates):
         names = some([str(candidate.file) for candidate in candidates])
-        return Choice(None, f"is ambiguous: {names} differ, so hand in only one")
+        return Choice(None, f"is ambiguous: {names} differ, so hand in only one", ambiguous=True)
 
     chosen, *copies = sorted(candidates, key=lambda c: c.file.name.lower() != name)
     others = [f"{other.file} {'is the same' if other.source == chosen.source else reason}"
               for other, reason in reasons + [(copy, "") for copy in copies]]
     remarks = [f"({some(others, '; ')})"] if others else []
-    if _code(chosen.source) == starter:
+    if bare[chosen.source] == starter:
         remarks.insert(0, "(the untouched starter)")
     plain = chosen.file.name.lower() == name and not remarks
     # Under this name, a failure reads as it does in the student's own copy.
@@ -131,11 +147,6 @@ def _choose(exercise: Exercise, candidates: list[_Candidate]) -> Choice:
 
 def _all_equal(candidates: list[_Candidate]) -> bool:
     return len({candidate.source for candidate in candidates}) == 1
-
-
-def _code(source: bytes) -> bytes:
-    """Without comments and spacing: a starter with a student's name on top is still the starter."""
-    return re.sub(rb"//.*|[\s\0]+", b"", source)
 
 
 def some(items: list[str], separator: str = ", ") -> str:

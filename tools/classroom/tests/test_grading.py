@@ -3,18 +3,18 @@ import os
 import subprocess
 from unittest import mock
 
-from .. import ROOT
+from .. import ROOT, Refusal
 from ..grade import grading
-from ..judge.cpus import usable_cpus
-from .downloads import ClassTest
-from .support import LESSON_00, SLOTS
+from ..grade.marking import Marker
+from ..grade.scoring import Scheme
+from .downloads import ClassTest, run_with_fake_checker, zipped
 
 
 class ReportsTest(ClassTest):
     def test_results_have_an_entry_for_each_exercise(self) -> None:
         self.write("in/00a.hpp", '"},\n<b>')
         self.write("in/00b.hpp", "right")
-        grading.grade_student(self.checker, LESSON_00, self.scratch / "in", self.out)
+        grading.grade_student(self.checker, Scheme.read("00"), self.scratch / "in", self.out)
         results = json.loads(self.text("results.json"))
         wrong, right, missing = results["tests"]
         self.assertEqual(right, {"number": "00b", "name": "Write WaitGroup", "score": 1,
@@ -22,10 +22,6 @@ class ReportsTest(ClassTest):
         self.assertEqual((wrong["score"], wrong["output"]), (0, 'The answer is wrong.\n"},\n<b>'))
         self.assertEqual((missing["score"], results["score"]), (0, 1))
         self.assertIn("Total  1/3", self.printed())
-
-    def test_the_verdicts_can_be_had_without_reports(self) -> None:
-        self.write("00a.hpp", "right")
-        self.assertTrue(grading.grade(self.checker, [SLOTS], self.scratch)[SLOTS].passed)
 
     def test_a_class_gets_a_row_for_each_student(self) -> None:
         self.grade({'Li, "Ming" 李/00a.hpp': "right", 'Li, "Ming" 李/00b.hpp': "wrong"})
@@ -53,7 +49,8 @@ class ReportsTest(ClassTest):
     def test_make_passes_the_options_on_as_text(self) -> None:
         roster = self.write("it's a $roster.csv", "Student,ID,SIS Login ID,Section\nAnn,1,a,A\n")
         for option, said in (("COLUMN=it's `x`", "no columns like 'it's `x`'"),
-                             ("ENCODING=utf-16", "ENCODING is 'utf-16'")):
+                             ("ENCODING=hex", "ENCODING is 'hex'"), ("PARTIAL=2", "PARTIAL is '2'"),
+                             ("WEIGHTS=00a=1 it's", "WEIGHTS has 'it's'")):
             ran = subprocess.run(["make", "grade", f"SUBMISSIONS={self.scratch}", option], cwd=ROOT,
                                  env={"PATH": os.environ["PATH"], "ROSTER": str(roster)},
                                  capture_output=True, text=True)
@@ -97,10 +94,67 @@ class RunsTest(ClassTest):
         self.assertIn("ann: 1 of 2", self.text("earlier-grades/1/feedback/ann.txt"))
         self.assertEqual([path.name for path in self.out.glob("feedback/*")], ["di.txt"])
 
-    def test_the_cpus_are_those_that_the_mask_and_the_quotas_allow(self) -> None:
-        with mock.patch("os.sched_getaffinity", return_value=set(range(8))):
-            self.assertEqual(usable_cpus(self.scratch), 8)
-            self.write("proc/self/cgroup", "0::/a/b\n")
-            self.write("sys/fs/cgroup/a/b/cpu.max", "max 100000\n")
-            self.write("sys/fs/cgroup/a/cpu.max", "250000 100000\n")
-            self.assertEqual(usable_cpus(self.scratch), 3)
+    def test_a_second_run_is_refused_while_the_first_goes_on(self) -> None:
+        self.write("other/di/00a.hpp", "right")
+        first = self.checker.check
+
+        def check(exercise, answer):
+            self.assertRaisesRegex(Refusal, "Another make grade", self.grade, "other")
+            return first(exercise, answer)
+
+        with mock.patch.object(self.checker, "check", check):
+            self.assertEqual(self.totals({"ann/00a.hpp": "right"}), {"ann": 1})
+        self.assertEqual(self.totals("other"), {"di": 1})
+
+    def test_a_run_that_stops_while_it_writes_leaves_the_last_grades_as_they_were(self) -> None:
+        self.grade(self.CLASS)
+        before = self.text("grades.csv")
+        with mock.patch("tools.classroom.grade.reports.feedback", side_effect=OSError):
+            self.assertRaises(OSError, self.grade, {"di/00a.hpp": "right"})
+        self.assertEqual(self.text("grades.csv"), before)
+        self.grade({"ed/00a.hpp": "right"})
+        self.assertEqual(os.listdir(self.out / "results"), ["ed.json"])
+
+    def test_the_scores_so_far_outlive_a_run_that_is_cut_short(self) -> None:
+        self.write("in/00a.hpp", "right")
+        self.write("in/00b.hpp", "right")
+        results, take = self.scratch / "results" / "results.json", Marker.check
+
+        def cut_short(marker, submissions, seen):
+            def seen_one(*verdict):
+                seen(*verdict)
+                raise KeyboardInterrupt
+            take(marker, submissions, seen_one)
+
+        with mock.patch.object(Marker, "check", cut_short), self.assertRaises(KeyboardInterrupt):
+            grading.grade_student(self.checker, self.scheme, self.scratch / "in", self.out,
+                                  results=results)
+        tests = json.loads(results.read_text())["tests"]
+        self.assertCountEqual([(test["score"], "not checked" in test["output"]) for test in tests],
+                              [(1, False), (0, True)])
+
+    def test_a_strict_ascii_locale_changes_nothing(self) -> None:
+        (self.scratch / "in.zip").write_bytes(zipped({"张三/00a.hpp": "right"}))
+        roster = self.write("名单.csv", "姓名,作业一,作业二\n张三,,\n")
+        ran = run_with_fake_checker(
+            [f"--submissions={self.scratch / 'in.zip'}", f"--roster={roster}", "--column=作业二",
+             f"--build-dir={self.out}"], env={"LC_ALL": "C", "PYTHONUTF8": "0"})
+        self.assertEqual((ran.returncode, ran.stderr), (0, ""))
+        self.assertIn("张三: 1 of 2", self.text("feedback/张三.txt"))
+        self.assertEqual(self.table("gradebook.csv"), [["姓名", "作业二"], ["张三", "1"]])
+
+    def test_make_clean_keeps_all_that_it_cannot_make_again(self) -> None:
+        self.grade({"di/00a.hpp": "right"})
+        self.grade({"ed/00a.hpp": "right"})
+        kept = ["download.zip", "roster.csv", "week 1/notes.txt", ".hidden", "clang/grades.csv"]
+        made = ["CMakeCache.txt", "bin/00-unbounded", "00-unbounded/Makefile", "classroom/a.o",
+                "clang/CMakeCache.txt", "clang/bin/00-unbounded", "tsan/CMakeCache.txt"]
+        for name in kept + made:
+            self.write(f"out/{name}", "")
+        ran = subprocess.run(["make", "-s", "clean", f"BUILD_DIR={self.out}"], cwd=ROOT, check=True,
+                             env={"PATH": os.environ["PATH"]}, capture_output=True, text=True)
+        for name in kept + ["grades.csv", "feedback/ed.txt", "earlier-grades/1/feedback/di.txt"]:
+            self.assertTrue((self.out / name).exists(), name)
+        for name in made + ["verdicts", "tsan"]:
+            self.assertFalse((self.out / name).exists(), name)
+        self.assertIn("earlier-grades", ran.stdout)

@@ -30,9 +30,6 @@ class LayoutsTest(ClassTest):
         self.assertEqual(self.totals({name.encode(): c for name, c in files.items()}), expected)
         self.assertEqual(self.totals(files), expected)
 
-    def notes(self) -> dict[str, str]:
-        return {row[0]: row[-1] for row in self.table("grades.csv")[1:]}
-
     def test_canvas(self) -> None:
         self.assert_totals_however_it_comes(
             CANVAS, {"doejane": 2, "roerichard": 1, "张三": 1, "poeann": 0})
@@ -72,6 +69,37 @@ class LayoutsTest(ClassTest):
              "00b - 副本 (2).hpp", "00b_v2_old.hpp"], "right")), {"2023010101-张三": 2, "Newton": 1})
         self.assertEqual(self.text("unmatched.txt").count("names no student"), 2)
 
+    def test_names_that_only_look_like_canvass_are_students_of_their_own(self) -> None:
+        for form in ("lab_1_{number}_{name}/00b.hpp", "作业_1_{number}_{name}_00b.hpp",
+                     "lab_1_{number}_{name}.zip", "hw_2_{number}_00b.hpp",
+                     "{name}_1_{number}_00b.hpp", "lab_{number}_1_{name}_00b.hpp"):
+            with self.subTest(form):
+                names = [form.format(name=name, number=number)
+                         for name, number in (("alice", 1001), ("张三", 1002))]
+                totals = self.totals({name: zipped({"00b.hpp": text}) if ".zip" in name else text
+                                      for name, text in zip(names, ("right", "wrong"))})
+                self.assertEqual({"1001" in name: total for name, total in totals.items()},
+                                 {True: 1, False: 0})
+
+    def test_a_name_may_end_in_a_number_and_a_file_may_begin_with_one(self) -> None:
+        self.assertEqual(self.totals(dict.fromkeys(
+            ["team_1_123_4567_00a.hpp", "team_1_123_4568_00b.hpp", "doe_124_4569_2023_1_00a.hpp",
+             "doe_124_4570_2023_1_00b.hpp"], "right")), {"team_1": 2, "doe": 2})
+
+    def test_work_that_is_added_to_a_download_by_hand_is_graded(self) -> None:
+        for files in (CANVAS, MOODLE):
+            self.assertEqual(self.totals({**files, "Bo Late/00a.hpp": "right"})["Bo Late"], 1)
+
+    def test_a_file_of_moodles_that_is_uploaded_to_canvas_stays_canvass(self) -> None:
+        files = {**CANVAS, "bo_9_10_Bo_3_assignsubmission_file_00a.hpp": "right"}
+        self.assertEqual(self.totals(files)["bo"], 1)
+
+    def test_a_class_is_found_in_the_folder_that_unpacking_made(self) -> None:
+        self.write("in/class/ann/00a.hpp", "right")
+        self.write("in/class/bo/00a.hpp", "wrong")
+        self.write("in/roster.csv", "")
+        self.assertEqual(self.totals("in"), {"ann": 1, "bo": 0})
+
     def test_a_wrapper_is_not_taken_for_a_student_of_canvas(self) -> None:
         files = {f"week_1_2026_all/{name}_00a.hpp": "right" for name in ("ann_1_2", "bo_3_4")}
         self.assertEqual(self.totals(files), {"ann": 1, "bo": 1})
@@ -97,6 +125,12 @@ class LayoutsTest(ClassTest):
             self.assertEqual(self.totals(download), {"%D5%C5%C8%FD": 1, "%C0%EE%CB%C4": 0})
             self.assertIn("ENCODING=gbk", self.printed())
             self.assertEqual(self.totals(download, "gbk"), {"张三": 1, "李四": 0})
+
+    def test_names_in_utf8_stay_as_they_are_when_the_encoding_is_the_rosters(self) -> None:
+        self.write("in/张三/00a.hpp", "right")
+        for download in ({"张三/00a.hpp".encode(): "right"}, "in"):
+            for encoding in ("gbk", "utf-16"):
+                self.assertEqual(self.totals(download, encoding), {"张三": 1})
 
     def test_no_name_writes_outside_the_build_folder(self) -> None:
         names = ["../up/00a.hpp", f"{self.scratch}/abs/00a.hpp", "..\\..\\win\\00a.hpp",

@@ -61,7 +61,8 @@ class NamesTest(SubmissionTest):
 
 class TwoFilesTest(SubmissionTest):
     def test_the_work_is_preferred_to_the_starter(self) -> None:
-        for starter in (STARTER, "\ufeff" + STARTER.replace("\n", "\r\n"), "// Li\n" + STARTER, ""):
+        for starter in (STARTER, "\ufeff" + STARTER.replace("\n", "\r\n"), "",
+                        "/* Li */ // Ming\n" + STARTER):
             for idle, work in (("00b.hpp", "00b (1).hpp"), ("00b (1).hpp", "00b.hpp")):
                 self.read({idle: starter, work: "work"})
                 self.assertEqual(self.source, b"work")
@@ -83,6 +84,13 @@ class TwoFilesTest(SubmissionTest):
             self.read({first: "first", later: "later"})
             self.assertEqual(self.source, b"later")
             self.assertIn(f"{first} is the earlier attempt", self.note)
+
+    def test_a_word_such_as_old_marks_the_earlier_attempt_wherever_it_is(self) -> None:
+        for first in ("old_00b.hpp", "old/00b.hpp", "OldVersion/00b (2).hpp", "backup/v3/00b.hpp",
+                      "旧版/00b.hpp", "00b_previous.hpp", "answers/draft-00b.hpp"):
+            for later in ("00b.hpp", "Goldberg/mine_00b.hpp"):
+                self.read({first: "first", later: "later"})
+                self.assertEqual(self.source, b"later", first)
 
     def test_without_numbers_the_date_tells(self) -> None:
         self.read({zipfile.ZipInfo("00b.hpp", (2026, 3, 1, 9, 0, 0)): "first",
