@@ -1,6 +1,6 @@
 #pragma once
 
-// What the checks of the exercises have in common. docs/exercises.md says how to write one.
+// What the checks of the exercises have in common. docs/authoring.md says how to write one.
 //
 // A check is compiled for every verdict, so all that can be compiled once is in promises.cpp.
 

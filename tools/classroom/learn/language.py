@@ -1,4 +1,4 @@
-"""Speaks the learner's language. docs/exercises.md gives the files' format.
+"""Speaks the learner's language. docs/authoring.md gives the files' format.
 
 Verdicts are made and stored in English, whatever the locale, so a sentence is translated only as it
 is printed. A line with no translation stays as it is.
