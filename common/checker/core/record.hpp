@@ -179,7 +179,6 @@ struct Schedule {
   bool left_traces;  // it changed memory that outlives it, so the next needs a new process
   bool is_exiting;   // a program has called exit(), or its main() has returned
   bool scenario_returned;
-  bool used_own_atomics;  // and not only the library's
   Thread* running;
 };
 
@@ -194,6 +193,7 @@ struct Record : Schedule {
   int passed;               // how many of the job's schedules have passed
   std::uint64_t work;       // of those
   bool used_std_semaphore;  // in any of them
+  bool had_racing_load;     // likewise: a load of its own read a store that nothing had ordered
   bool child_is_done;
   Finding finding;
   char message[2000];

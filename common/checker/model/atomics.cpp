@@ -79,13 +79,14 @@ Course choose_course(const AtomicCall& call, const Stores& stores, const Caller&
   return chosen == 0 ? usual : others[static_cast<std::size_t>(chosen - 1)];
 }
 
-void read_from(Store& store, int order, const Caller& caller) {
+void read_from(Store& store, const Course& course, const Caller& caller) {
   Knowledge& known = knowledge[self->id];
   const bool is_news = !store.uses.empty() && !store.uses.front().is_known_to(known.now);
-  if (is_news && !caller.is_library && !(store.is_seq_cst && order == __ATOMIC_SEQ_CST)) {
-    last_weak_read = next_operation();
+  if (is_news && !caller.is_library) {
+    if (!store.is_seq_cst || !course.operation.is_seq_cst) last_weak_read = next_operation();
+    if (!course.written) record->had_racing_load = true;
   }
-  (acquires(order) ? known.now : known.for_acquire_fence).learn(store.released);
+  (acquires(course.order) ? known.now : known.for_acquire_fence).learn(store.released);
   store.note_use();
 }
 
@@ -136,7 +137,6 @@ void begin_atomics(const Thread& thread) {
 AtomicResult perform(const AtomicCall& call) {
   const Caller caller = find_caller();
   step_before_atomic(call.address, caller.is_library ? Step::atomic : Step::own_atomic);
-  if (!caller.is_library) record->used_own_atomics = true;
   if (caller.is_library && record->job.is_program) {
     if (const Address atomic = atomic_being_notified()) check_access({Action::load, atomic, 1});
   }
@@ -146,7 +146,7 @@ AtomicResult perform(const AtomicCall& call) {
   const Bits old = stores[course.place].value;
   const Action action = course.written ? call.action : Action::load;
   log_operation(course.operation);
-  if (action != Action::store) read_from(stores[course.place], course.order, caller);
+  if (action != Action::store) read_from(stores[course.place], course, caller);
   if (course.written && course.weakness == Weakness::none) {
     std::memcpy(pointer_to(call.address), &*course.written, call.size);
     if (*course.written != old) note_progress();

@@ -25,8 +25,10 @@ using Failure = std::unique_ptr<const Attempt>;  // null if there was none
 constexpr std::uint64_t plans_for_each_seed = 3;
 constexpr std::uint64_t most_seeds_by_work = 1000;
 
-// Code that uses atomics of its own has many more orders that matter than code that only locks.
-constexpr std::uint64_t more_seeds_for_atomics = 3;
+// Code that goes without locks has many more orders that matter, and gets more seeds, aimed at
+// those.
+constexpr std::uint64_t aimed_seeds_for_each_seed = 10;
+constexpr std::uint64_t work_for_aimed_seeds = 600'000;
 
 // Far more than most schedules need. It cuts short the search of code that is very slow to run.
 constexpr std::uint64_t most_work_for_each_seed = 10'000;
@@ -63,7 +65,7 @@ struct Progress {
   std::vector<Novelty> novelties;  // among those
   std::uint64_t work = 0;
   bool drew_seed = false;
-  bool used_own_atomics = false;
+  bool had_racing_load = false;
   bool used_std_semaphore = false;
   Failure failure;
 
@@ -88,7 +90,7 @@ Progress run(Job job, std::span<const std::uint64_t> seeds, std::uint64_t max_wo
     }
     progress.work += last.work;
     progress.drew_seed = last.drew_seed;
-    progress.used_own_atomics = progress.used_own_atomics || last.used_own_atomics;
+    progress.had_racing_load = progress.had_racing_load || last.had_racing_load;
     progress.used_std_semaphore = progress.used_std_semaphore || last.used_std_semaphore;
     if (attempt->failed()) progress.failure = std::move(attempt);
   }
@@ -189,15 +191,23 @@ class Search {
   }
 
   Outcome sample(std::uint64_t first_seed) {
-    try_seeds(first_seed, schedules_, {});
+    try_range(first_seed, schedules_, {});
     return outcome_;
   }
 
   Outcome plan_and_sample(std::uint64_t work) {
     const Seeds untried = try_plans(work);
-    if (used_own_atomics_ && work == 0 && schedules_ > 1) schedules_ *= more_seeds_for_atomics;
     allow_work();
-    try_seeds(1, schedules_ - 1, untried);  // the plan with no delays counts as one
+    try_range(1, schedules_ - 1, untried);  // the plan with no delays counts as one
+    if (had_racing_load_ && !outcome_.story) {
+      work_left_ = work == 0 ? work_for_aimed_seeds : work / 3;
+      Seeds aimed;
+      for (std::uint64_t seed = schedules_;
+           aimed.size() < aimed_seeds_for_each_seed * (schedules_ - 1); ++seed) {
+        if (aims_at_atomics(seed)) aimed.push_back(seed);
+      }
+      try_seeds(aimed, untried);
+    }
     return outcome_;
   }
 
@@ -205,7 +215,7 @@ class Search {
   Progress attempt(const Seeds& seeds) {
     Progress progress = run(job_, seeds, work_left_);
     work_left_ -= std::min(work_left_, progress.work);
-    used_own_atomics_ = used_own_atomics_ || progress.used_own_atomics;
+    had_racing_load_ = had_racing_load_ || progress.had_racing_load;
     outcome_.used_std_semaphore = outcome_.used_std_semaphore || progress.used_std_semaphore;
     return progress;
   }
@@ -248,23 +258,27 @@ class Search {
   }
 
   // `shorter` holds plans that may fail in fewer steps than a seed does.
-  void try_seeds(std::uint64_t first, std::uint64_t count, Seeds shorter) {
+  void try_seeds(const Seeds& seeds, const Seeds& shorter) {
+    Progress progress = attempt(seeds);
+    outcome_.seeded += progress.tried();
+    if (!progress.failure) return;
+    Seeds candidates = seeds_from(progress.failure->result().seed + 1, 300);
+    candidates.insert(candidates.end(), shorter.begin(), shorter.end());
+    outcome_.story = explain(*shorten(std::move(progress.failure), candidates));
+  }
+
+  void try_range(std::uint64_t first, std::uint64_t count, const Seeds& shorter) {
     while (outcome_.seeded < count && !outcome_.story && work_left_ > 0) {
       const std::uint64_t batch =
           std::min<std::uint64_t>(count - outcome_.seeded, schedules_per_child);
-      Progress progress = attempt(seeds_from(first + outcome_.seeded, batch));
-      outcome_.seeded += progress.tried();
-      if (!progress.failure) continue;
-      const Seeds later = seeds_from(first + outcome_.seeded, 300);
-      shorter.insert(shorter.begin(), later.begin(), later.end());
-      outcome_.story = explain(*shorten(std::move(progress.failure), shorter));
+      try_seeds(seeds_from(first + outcome_.seeded, batch), shorter);
     }
   }
 
   Job job_;
   std::uint64_t schedules_;
   std::uint64_t work_left_ = UINT64_MAX;
-  bool used_own_atomics_ = false;
+  bool had_racing_load_ = false;
   Outcome outcome_;
 };
 

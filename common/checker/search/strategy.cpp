@@ -8,10 +8,10 @@
 // Even seeds go by priority, after PCT (probabilistic concurrency testing): the highest priority
 // runs, and at a few change points the running thread drops to the bottom. That finds bugs that
 // need one thread to stand still for a long time. PCT proper spreads its change points over a
-// schedule of known length; here the seed picks their average distance instead. Half of these seeds
-// change often, and draw a new priority each time. So several threads stand still for a while.
+// schedule of known length; here the seed picks their average distance instead.
 //
-// Half of all seeds put their changes at the tested code's own atomics, where no lock protects it.
+// A third of the even seeds aim at the tested code's own atomics. At each, the thread draws a new
+// priority at random, so that any few threads may stand still between any two of them.
 
 #include "common/checker/search/strategy.hpp"
 
@@ -51,8 +51,7 @@ struct Strategy {
   std::uint64_t timeout_odds;
   std::uint64_t stall_odds;
   std::uint64_t weak_odds;
-  std::uint64_t own_atomic_odds;  // of a change there, in place of change_odds
-  bool redraws;                   // a change gives a new priority at random, and not the lowest
+  bool aims_at_atomics;
   bool steps_before_unlock;
   int unbroken_spins_left;
   std::int64_t lowest_priority;
@@ -125,9 +124,7 @@ Thread& follow_plan(const Candidates& runnable, Step step, bool gives_way) {
 
 bool wants_change(Step step) {
   if (strategy.way == Way::plan) return record->steps % steps_in_a_turn == 0;
-  if (strategy.own_atomic_odds == 0) return once_in(strategy.change_odds);
-  return step == Step::own_atomic ? once_in(strategy.own_atomic_odds)
-                                  : step != Step::atomic && once_in(strategy.change_odds);
+  return (strategy.aims_at_atomics && step == Step::own_atomic) || once_in(strategy.change_odds);
 }
 
 }  // namespace
@@ -149,9 +146,8 @@ void start_strategy(std::uint64_t seed) {
   strategy.steps_before_unlock = once_in(4);
   if (seed % 4 >= 2) strategy.unbroken_spins_left = most_spins_unbroken;
   if (makes_weak_choices(seed)) strategy.weak_odds = power_of_two(1, 4);
-  if (once_in(2)) strategy.own_atomic_odds = power_of_two(0, 1);
-  strategy.redraws = strategy.way == Way::priority && once_in(2);
-  if (strategy.redraws) strategy.change_odds = power_of_two(0, 3);
+  strategy.aims_at_atomics = aims_at_atomics(seed);
+  if (strategy.aims_at_atomics) strategy.change_odds = power_of_two(4, 8);
 }
 
 Thread& pick_next(const Candidates& runnable, Step step) {
@@ -160,7 +156,7 @@ Thread& pick_next(const Candidates& runnable, Step step) {
   if (idles && strategy.chosen == nullptr && spins_on()) return *self;
   const bool gives_way = wants_change(step) || idles;
   if (gives_way) demote(*self);
-  if (gives_way && !idles && strategy.redraws) self->priority = first_priority(*self);
+  if (gives_way && !idles && strategy.aims_at_atomics) self->priority = first_priority(*self);
   if (strategy.way == Way::plan) return follow_plan(runnable, step, gives_way);
   if (strategy.way == Way::priority) return highest_priority(runnable);
   return self->wait == Wait::nothing && !gives_way ? *self : *pick_any(runnable);
@@ -194,6 +190,8 @@ std::int64_t first_priority(const Thread& thread) {
   notice_place(thread);
   return -thread.id;
 }
+
+bool aims_at_atomics(std::uint64_t seed) { return seed % 2 == 0 && seed / 4 % 3 == 0; }
 
 bool makes_weak_choices(std::uint64_t seed) { return seed % 7 >= 3; }
 

@@ -19,6 +19,10 @@ inline bool is_plan(std::uint64_t seed) {
   return seed >= no_delays && seed - no_delays < plan_base * plan_base * plan_base;
 }
 
+// For a seed that is no plan.
+bool makes_weak_choices(std::uint64_t seed);
+bool aims_at_atomics(std::uint64_t seed);
+
 void start_strategy(std::uint64_t seed);
 
 Thread& pick_next(const Candidates& runnable, Step step);
@@ -30,7 +34,6 @@ std::int64_t first_priority(const Thread& thread);
 // A stale read or one of its kin. If the first says yes, the second picks from 1, or 0 for none.
 bool considers_weak_choice();
 int pick_weak_choice(int alternatives);
-bool makes_weak_choices(std::uint64_t seed);  // for a seed that is no plan
 
 bool wants_early_timeout(const Thread& next_due);
 bool wants_step_before_unlock();
