@@ -11,6 +11,7 @@
 
 #include "common/checker/core/trace.hpp"
 #include "common/checker/intercept/real.hpp"
+#include "common/checker/memory/stacks.hpp"
 #include "common/checker/model/models.hpp"
 #include "common/checker/model/progress.hpp"
 #include "common/checker/search/child.hpp"
@@ -133,6 +134,7 @@ void leave_for_good() {
 void step(Step kind) {
   const int saved_errno = errno;
   catch_up();
+  find_caller_in_its_blocks();
   Thread& next = choose_next(kind);
   if (&next != self) {
     if (is_traced() && (self->wait != Wait::nothing || is_recording())) capture(self->stack);

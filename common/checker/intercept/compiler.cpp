@@ -1,19 +1,16 @@
 // The calls that -fsanitize=thread puts into the tested code: before each access to memory, and at
 // the start and end of each function. The code is linked to these, and not to ThreadSanitizer.
 
-#include <cstring>
-
-#include "common/checker/core/baton.hpp"
-#include "common/checker/memory/stacks.hpp"
+#include "common/checker/intercept/announce.hpp"
+#include "common/checker/memory/unset.hpp"
 
 namespace pools::testing::detail {
 namespace {
 
-// Inlined, so that the builtin gives the stack pointer of the tested function.
-[[gnu::always_inline]] inline void access(Action action, const void* address, std::size_t size) {
+[[gnu::always_inline]] inline void announce_value_read(const void* address, std::size_t size) {
+  announce(Action::read, address, size);
   if (!scheduled()) return;
-  set_stack_pointer(address_of(__builtin_dwarf_cfa()));
-  check_access({action, address_of(address), size});
+  check_is_set({Action::read, address_of(address), size}, address_of(__builtin_return_address(0)));
 }
 
 // A function's frame pointer points at that of its caller.
@@ -23,9 +20,9 @@ namespace {
 
 }  // namespace
 
-#define POOLS_ACCESSES_OF(kind, size)                                                    \
-  void __tsan_##kind##read##size(void* address) { access(Action::read, address, size); } \
-  void __tsan_##kind##write##size(void* address) { access(Action::write, address, size); }
+#define POOLS_ACCESSES_OF(kind, size)                                                   \
+  void __tsan_##kind##read##size(void* address) { announce_value_read(address, size); } \
+  void __tsan_##kind##write##size(void* address) { announce(Action::write, address, size); }
 
 #define POOLS_ACCESSES(kind) \
   POOLS_ACCESSES_OF(kind, 1) \
@@ -39,20 +36,20 @@ extern "C" {
 POOLS_ACCESSES()
 POOLS_ACCESSES(unaligned_)
 
-void __tsan_read_range(void* address, std::size_t size) { access(Action::read, address, size); }
-void __tsan_write_range(void* address, std::size_t size) { access(Action::write, address, size); }
+void __tsan_read_range(void* address, std::size_t size) { announce(Action::read, address, size); }
+void __tsan_write_range(void* address, std::size_t size) { announce(Action::write, address, size); }
 
-void __tsan_vptr_read(void** table) { access(Action::read, table, sizeof *table); }
+void __tsan_vptr_read(void** table) { announce(Action::read, table, sizeof *table); }
 
 // A destructor begins by storing its own class's table of virtual functions, often the same one.
 void __tsan_vptr_update(void** table, void* value) {
-  access(*table == value ? Action::read : Action::write, table, sizeof *table);
+  announce(*table == value ? Action::read : Action::write, table, sizeof *table);
 }
 
-void __tsan_func_entry(void* /*caller*/) {
+void __tsan_func_entry(void* return_address) {
   if (!scheduled()) return;
   enter_frame(address_of(__builtin_dwarf_cfa()), callers_frame_pointer(),
-              address_of(__builtin_return_address(0)));
+              address_of(__builtin_return_address(0)), address_of(return_address));
 }
 
 void __tsan_func_exit() {
@@ -70,66 +67,6 @@ void __tsan_mutex_pre_unlock() {}
 void __tsan_mutex_post_unlock() {}
 void __tsan_mutex_pre_signal() {}
 void __tsan_mutex_post_signal() {}
-
-// The compiler leaves memcpy and its kin as calls. The linker's --wrap sends the tested code's
-// calls here, and no library's. flags.txt lists them.
-
-void* __wrap_memmove(void* to, const void* from, std::size_t size) {
-  access(Action::read, from, size);
-  access(Action::write, to, size);
-  return std::memmove(to, from, size);
-}
-void* __wrap_memcpy(void*, const void*, std::size_t) __attribute__((alias("__wrap_memmove")));
-void* __tsan_memcpy(void*, const void*, std::size_t) __attribute__((alias("__wrap_memmove")));
-void* __tsan_memmove(void*, const void*, std::size_t) __attribute__((alias("__wrap_memmove")));
-
-void* __wrap_memset(void* to, int byte, std::size_t size) {
-  access(Action::write, to, size);
-  return std::memset(to, byte, size);
-}
-void* __tsan_memset(void*, int, std::size_t) __attribute__((alias("__wrap_memset")));
-
-int __wrap_memcmp(const void* left, const void* right, std::size_t size) {
-  access(Action::read, left, size);
-  access(Action::read, right, size);
-  return std::memcmp(left, right, size);
-}
-
-std::size_t __wrap_strlen(const char* text) {
-  access(Action::read, text, 1);  // first, since dead memory may have no end
-  const std::size_t length = std::strlen(text);
-  access(Action::read, text, length + 1);
-  return length;
-}
-
-int __wrap_strcmp(const char* left, const char* right) {
-  access(Action::read, left, std::strlen(left) + 1);
-  access(Action::read, right, std::strlen(right) + 1);
-  return std::strcmp(left, right);
-}
-
-char* __wrap_strcpy(char* to, const char* from) {
-  const std::size_t size = std::strlen(from) + 1;
-  access(Action::read, from, size);
-  access(Action::write, to, size);
-  return static_cast<char*>(std::memmove(to, from, size));
-}
-
-char* __wrap_strncpy(char* to, const char* from, std::size_t size) {
-  access(Action::read, from, std::min(size, strnlen(from, size) + 1));
-  access(Action::write, to, size);
-  return std::strncpy(to, from, size);
-}
-
-char* __wrap_strcat(char* to, const char* from) {
-  const std::size_t used = std::strlen(to);
-  const std::size_t size = std::strlen(from) + 1;
-  access(Action::read, to, used);
-  access(Action::read, from, size);
-  access(Action::write, to + used, size);
-  std::memmove(to + used, from, size);
-  return to;
-}
 
 }  // extern "C"
 

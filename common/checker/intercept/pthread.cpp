@@ -25,6 +25,11 @@ int as_errno(int error) {
   return -1;
 }
 
+// Where pthread_cond_init keeps the choice of pthread_condattr_setclock.
+clockid_t clock_for(const pthread_cond_t& condition) {
+  return (condition.__data.__wrefs & 2) != 0 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+}
+
 int created(Primitive primitive, int error, unsigned count = 0) {
   if (scheduled() && error == 0) create(primitive).count = static_cast<int>(count);
   return error;
@@ -38,7 +43,7 @@ int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*
                    void* argument) noexcept {
   if (!scheduled()) return REAL(pthread_create)(handle, attributes, function, argument);
   if (program_region.contains(address_of(__builtin_return_address(0)))) {
-    set_stack_pointer(address_of(__builtin_dwarf_cfa()));
+    note_caller(address_of(__builtin_dwarf_cfa()), address_of(__builtin_return_address(0)));
   }
   int state = PTHREAD_CREATE_JOINABLE;
   if (attributes != nullptr) pthread_attr_getdetachstate(attributes, &state);
@@ -51,6 +56,20 @@ pthread_t pthread_self() noexcept {
 
 int pthread_join(pthread_t handle, void** result) {
   return scheduled() ? join_thread(handle, result) : REAL(pthread_join)(handle, result);
+}
+
+int pthread_tryjoin_np(pthread_t handle, void** result) noexcept {
+  if (!scheduled()) return REAL(pthread_tryjoin_np)(handle, result);
+  return join_thread(handle, result, only_try);
+}
+
+int pthread_clockjoin_np(pthread_t handle, void** result, clockid_t clock, const timespec* time) {
+  if (!scheduled()) return REAL(pthread_clockjoin_np)(handle, result, clock, time);
+  return join_thread(handle, result, time == nullptr ? never : deadline_at(clock, *time));
+}
+
+int pthread_timedjoin_np(pthread_t handle, void** result, const timespec* time) {
+  return pthread_clockjoin_np(handle, result, CLOCK_REALTIME, time);
 }
 
 int pthread_detach(pthread_t handle) noexcept {
@@ -71,7 +90,10 @@ int pthread_mutex_init(pthread_mutex_t* mutex, const pthread_mutexattr_t* attrib
 }
 
 int pthread_mutex_destroy(pthread_mutex_t* mutex) noexcept {
-  return scheduled() ? destroy(mutex) : REAL(pthread_mutex_destroy)(mutex);
+  if (!scheduled()) return REAL(pthread_mutex_destroy)(mutex);
+  // Only under the checker has std::mutex a destructor. A thread may use a global one to the last.
+  const bool lasts = record->is_exiting && program_region.contains(address_of(mutex));
+  return lasts && is_called_by_library() ? 0 : destroy(mutex);
 }
 
 int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
@@ -94,6 +116,28 @@ int pthread_mutex_timedlock(pthread_mutex_t* mutex, const timespec* time) noexce
 
 int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
   return scheduled() ? unlock(mutex) : REAL(pthread_mutex_unlock)(mutex);
+}
+
+// Spin locks
+
+int pthread_spin_init(pthread_spinlock_t* mutex, int shared) noexcept {
+  return created(mutex, REAL(pthread_spin_init)(mutex, shared));
+}
+
+int pthread_spin_destroy(pthread_spinlock_t* mutex) noexcept {
+  return scheduled() ? destroy(mutex) : REAL(pthread_spin_destroy)(mutex);
+}
+
+int pthread_spin_lock(pthread_spinlock_t* mutex) noexcept {
+  return scheduled() ? lock(mutex, never) : REAL(pthread_spin_lock)(mutex);
+}
+
+int pthread_spin_trylock(pthread_spinlock_t* mutex) noexcept {
+  return scheduled() ? lock(mutex, only_try) : REAL(pthread_spin_trylock)(mutex);
+}
+
+int pthread_spin_unlock(pthread_spinlock_t* mutex) noexcept {
+  return scheduled() ? unlock(mutex) : REAL(pthread_spin_unlock)(mutex);
 }
 
 // Shared mutexes
@@ -156,7 +200,7 @@ int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
 int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
                            const timespec* time) {
   if (!scheduled()) return REAL(pthread_cond_timedwait)(condition, mutex, time);
-  return wait(condition, mutex, deadline_at(CLOCK_REALTIME, *time));
+  return wait(condition, mutex, deadline_at(clock_for(*condition), *time));
 }
 
 int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock,

@@ -3,7 +3,6 @@
 
 #include <pthread.h>
 #include <semaphore.h>
-#include <threads.h>
 #include <unistd.h>
 
 #include <cstdarg>
@@ -40,19 +39,11 @@ sem_t* sem_open(const char* name, int flags, ...) noexcept {
 
 pid_t fork() noexcept { return REFUSED(fork)(); }
 
-int pthread_spin_lock(pthread_spinlock_t* lock) noexcept {
-  return REFUSED(pthread_spin_lock)(lock);
-}
-
-int pthread_condattr_setclock(pthread_condattr_t* attributes, clockid_t clock) noexcept {
-  return REFUSED(pthread_condattr_setclock)(attributes, clock);
+int pthread_mutexattr_setrobust(pthread_mutexattr_t* attributes, int robustness) noexcept {
+  return REFUSED(pthread_mutexattr_setrobust)(attributes, robustness);
 }
 
 int pthread_cancel(pthread_t thread) { return REFUSED(pthread_cancel)(thread); }
-
-int thrd_create(thrd_t* thread, thrd_start_t function, void* argument) {
-  return REFUSED(thrd_create)(thread, function, argument);
-}
 
 }  // extern "C"
 

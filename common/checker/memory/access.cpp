@@ -1,10 +1,13 @@
 #include "common/checker/memory/access.hpp"
 
 #include "common/checker/core/trace.hpp"
+#include "common/checker/intercept/streams.hpp"
 #include "common/checker/memory/heap.hpp"
 #include "common/checker/memory/races.hpp"
 #include "common/checker/memory/regions.hpp"
 #include "common/checker/memory/stacks.hpp"
+#include "common/checker/memory/unset.hpp"
+#include "common/checker/model/locks.hpp"
 
 namespace pools::testing::detail {
 namespace {
@@ -13,6 +16,8 @@ namespace {
 // write, the other threads get their turn, and the write that it waits for shows the race.
 constexpr int reads_in_a_spin = 20'000;
 constexpr int steps_for_a_spin = 10;  // so that time passes soon, and an endless one is soon over
+
+constexpr std::uint32_t max_accesses = 100'000'000;
 
 bool looks_for_races() { return record->finds_races && self->unchecked == 0; }
 
@@ -41,30 +46,39 @@ void notice_spinning(const Use& use) {
 void check_access(const Use& use) {
   if (use.size == 0) return;
   notice_spinning(use);
-  ++record->accesses;
+  if (++record->accesses >= max_accesses) {
+    fail(Finding::too_long, "Too long to check: the run has not ended after %u uses of memory.",
+         max_accesses);
+  }
   if (is_traced()) note_access(use.action, use.address, use.size, use.object);
 
   if (stack_region.contains(use.address)) {
     check_stack_access(use);
   } else if (heap_region.contains(use.address)) {
     check_heap_access(use);
-  } else if (use.action != Action::read && use.action != Action::load &&
-             use.action != Action::use) {
-    record->left_traces = true;
+  } else {
+    check_pointer_is_set(use);
+    const bool only_looks =
+        use.action == Action::read || use.action == Action::load || use.action == Action::use;
+    if (!only_looks) record->left_traces = true;
   }
+  if (use.action == Action::load) check_is_set(use, use.address);
   if (use.object != nullptr && use.object->destroyed_at != 0) {
     fail_as_dead(use, {use.address, use.object->destroyed_at, 0}, "Use after destruction",
                  "an object that has been destroyed");
   }
   if (!looks_for_races()) return;
-  if (const auto race = find_race(use.action, use.address, use.size)) fail_as_race(use, *race);
+  const auto race = find_race(use.action, use.address, use.size);
+  if (race && !is_in_standard_stream(use.address)) fail_as_race(use, *race);
 }
 
 void check_end_of_life(const Use& use) {
   ++record->accesses;
   if (is_traced()) note_access(use.action, use.address, use.size, nullptr);
-  if (!looks_for_races()) return;
-  if (const auto race = find_race_with_end(use.address, use.size)) fail_as_race(use, *race);
+  if (looks_for_races()) {
+    if (const auto race = find_race_with_end(use.address, use.size)) fail_as_race(use, *race);
+  }
+  check_no_lock_is_held_in({use.address, use.address + use.size});
 }
 
 void fail_as_dead(const Use& use, const Culprit& end, const char* title, const char* what) {

@@ -18,7 +18,7 @@ struct Use {
 
 void check_access(const Use& use);
 
-// For memory that is freed, or a stack frame that returns.
+// For memory that is freed, a stack frame that returns, or a variable whose block ends.
 void check_end_of_life(const Use& use);
 
 // `what` finishes the sentence "thread 1 uses ...".

@@ -6,14 +6,14 @@
 #include "common/checker/core/baton.hpp"
 #include "common/checker/memory/own.hpp"
 #include "common/checker/memory/regions.hpp"
+#include "common/checker/memory/unset.hpp"
 
 namespace pools::testing::detail {
 namespace {
 
 constexpr std::size_t gap = 32;
 constexpr std::size_t more_than_any_machine = std::size_t{1} << 40;
-constexpr int fresh_byte = 0xBE;  // so that a read before the first write is the same in every run
-constexpr int dead_byte = 0xDD;   // for the libraries, whose reads the checker does not see
+constexpr int dead_byte = 0xDD;  // for the libraries, whose reads the checker does not see
 
 OwnVector<Block>& blocks = *new OwnVector<Block>;  // in the order of their addresses
 std::size_t blocks_in_use = 0;
@@ -42,7 +42,8 @@ void* allocate(std::size_t size, std::size_t alignment) {
   }
   blocks.push_back({begin, size, 0});
   ++blocks_in_use;
-  return std::memset(pointer_to(begin), fresh_byte, size);
+  fill_as_unset({begin, begin + size});
+  return pointer_to(begin);
 }
 
 void deallocate(void* block) {

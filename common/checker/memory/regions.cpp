@@ -8,6 +8,8 @@
 #include <system_error>
 
 #include "common/checker/core/baton.hpp"
+#include "common/checker/memory/functions.hpp"
+#include "common/checker/report/names.hpp"
 
 namespace pools::testing::detail {
 namespace {
@@ -29,6 +31,7 @@ Region reserve(Address wish, std::size_t size, int protection) {
 
 // The program itself comes first among the loaded files.
 int measure_program(dl_phdr_info* program, std::size_t /*size*/, void* /*unused*/) {
+  program_offset = program->dlpi_addr;
   program_region = {UINTPTR_MAX, 0};
   for (int i = 0; i < program->dlpi_phnum; ++i) {
     const auto& segment = program->dlpi_phdr[i];
@@ -47,6 +50,8 @@ void reserve_regions() {
   dl_iterate_phdr(measure_program, nullptr);
   heap_region = reserve(0x10'0000'0000, heap_size, PROT_READ | PROT_WRITE);
   stack_region = reserve(0x20'0000'0000, max_threads * stack_size, PROT_NONE);
+  load_functions();
+  load_names();
 }
 
 Region prepare_stack(const Thread& thread) {

@@ -22,8 +22,10 @@ constexpr std::size_t stack_size = std::size_t{8} << 20;
 inline constinit Region heap_region;
 inline constinit Region stack_region;    // one stack for each thread, in the order of their ids
 inline constinit Region program_region;  // the tested code and its globals, without the libraries
+inline constinit Address program_offset = 0;  // what the loader has added to its addresses
 
-// Called before the first child process, which inherits them.
+// Called before the first child process, which inherits them. It also learns what lies in the
+// program: its functions and their variables.
 void reserve_regions();
 
 // Makes the stack of a thread that is about to start usable, and returns it.

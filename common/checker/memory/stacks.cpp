@@ -1,6 +1,9 @@
 #include "common/checker/memory/stacks.hpp"
 
+#include <algorithm>
+
 #include "common/checker/core/trace.hpp"
+#include "common/checker/memory/blocks.hpp"
 #include "common/checker/memory/order.hpp"
 
 namespace pools::testing::detail {
@@ -38,7 +41,7 @@ void begin_stack(const Thread& thread, const Region& stack) {
   stack_of(thread).assign(1, {stack.begin, stack.end, 0, 0, false});
 }
 
-void enter_frame(Address low, Address frame_pointer, Address code) {
+void enter_frame(Address low, Address frame_pointer, Address code, Address return_address) {
   Frames& frames = stack_of(*self);
   while (frames.back().frame_pointer <= frame_pointer) frames.pop_back();  // left by a longjmp
 #ifdef __x86_64__
@@ -48,6 +51,7 @@ void enter_frame(Address low, Address frame_pointer, Address code) {
   if (frames.size() == 1) frames.back().low = *static_cast<Address*>(pointer_to(frame_pointer));
 #endif
   frames.push_back({low, frame_pointer, code, clock_of(*self).of(self->id), false});
+  begin_variables(frames, return_address);
   if (is_traced()) note_call();
 }
 
@@ -64,9 +68,19 @@ void leave_all_frames() {
   end_frame(frames, frames.front().frame_pointer);
 }
 
-void set_stack_pointer(Address low) {
+void note_caller(Address low, Address return_address) {
   Frames& frames = stack_of(*self);
   if (frames.size() > 1) frames.back().low = low;
+  if (frames.back().has_blocks()) move_within(frames.back(), return_address);
+}
+
+void find_caller_in_its_blocks() {
+  if (Frame& frame = stack_of(*self).back(); frame.has_blocks()) find_place_of(frame);
+}
+
+bool is_called_by_library() {
+  const Function* function = function_at(stack_of(*self).back().code);
+  return function != nullptr && function->in_library;
 }
 
 void check_stack_access(const Use& use) {
@@ -76,22 +90,24 @@ void check_stack_access(const Use& use) {
   const char* title = "Use after return";
   const char* what = "a variable of a function that has returned";
 
+  const auto frame = std::partition_point(frames.begin(), frames.end(),
+                                          [&](const Frame& it) { return use.address < it.low; });
   if (owner == self) {
-    // A library's own frames lie below ours, and may hold a mutex.
-    if (use.address >= frames.back().low || use.object != nullptr) return;
-    fail_as_dead(use, {use.address, 0, UINT32_MAX}, title, what);
+    if (use.object != nullptr) {  // A library's own frames lie below ours, and may hold a mutex.
+      if (frame != frames.end()) frame->shared = true;
+      return;
+    }
+    if (frame == frames.end()) fail_as_dead(use, {use.address, 0, UINT32_MAX}, title, what);
+  } else {
+    // Whoever has a pointer into a frame was told of it after that frame began. So a frame that is
+    // newer than all that this thread has heard from its owner has taken the place of a dead one.
+    const std::uint32_t heard = clock_of(*self).of(owner->id);
+    if (frame == frames.end() || (frame->birth > heard && record->finds_races)) {
+      fail_as_dead(use, {use.address, 0, heard}, title, what);
+    }
+    frame->shared = true;
   }
-
-  // Whoever has a pointer into a frame was told of it after that frame began. So a frame that is
-  // newer than all that this thread has heard from its owner has taken the place of a dead one.
-  const std::uint32_t heard = clock_of(*self).of(owner->id);
-  for (Frame& frame : frames) {
-    if (use.address < frame.low) continue;
-    if (frame.birth > heard && record->finds_races) break;
-    frame.shared = true;
-    return;
-  }
-  fail_as_dead(use, {use.address, 0, heard}, title, what);
+  if (frame->ended != 0) check_block_is_alive(*frame, use);
 }
 
 }  // namespace pools::testing::detail

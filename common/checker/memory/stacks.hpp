@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "common/checker/memory/access.hpp"
+#include "common/checker/memory/functions.hpp"
 #include "common/checker/memory/own.hpp"
 #include "common/checker/memory/regions.hpp"
 
@@ -17,7 +18,16 @@ struct Frame {
   Address frame_pointer;
   Address code;         // somewhere in its function
   std::uint32_t birth;  // on its thread's clock
-  bool shared;          // another thread has used its variables
+  bool shared;          // another thread has used its variables, or one of them is a lock
+
+  // See blocks.hpp.
+  bool is_lost = false;                // its place in its function is not known just now
+  const Function* function = nullptr;  // null in a library
+  Address base = 0;                    // from which its variables' offsets count
+  LocalSet alive = 0;
+  LocalSet ended = 0;
+
+  bool has_blocks() const { return function != nullptr && !function->in_blocks.empty(); }
 };
 
 // A thread's frames, outermost first. The very first stands for the thread_local variables.
@@ -28,12 +38,18 @@ const Thread* stack_owner(Address address);  // null if it lies in no thread's s
 
 void begin_stack(const Thread& thread, const Region& stack);
 
-void enter_frame(Address low, Address frame_pointer, Address code);
+void enter_frame(Address low, Address frame_pointer, Address code, Address return_address);
 void leave_frame(Address frame_pointer);
 void leave_all_frames();
 
-// An array of variable length moves the lower end of the running function's frame.
-void set_stack_pointer(Address low);
+// The running function calls the checker. An array of variable length moves its frame's lower end.
+void note_caller(Address low, Address return_address);
+
+// The same, where the call may have come through a library.
+void find_caller_in_its_blocks();
+
+// Whether the running thread's latest call of the tested code is in a library's header.
+bool is_called_by_library();
 
 void check_stack_access(const Use& use);
 

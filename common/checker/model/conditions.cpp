@@ -2,6 +2,7 @@
 // only the mutex does.
 
 #include <cerrno>
+#include <utility>
 
 #include "common/checker/core/trace.hpp"
 #include "common/checker/model/models.hpp"
@@ -9,14 +10,31 @@
 #include "common/checker/search/strategy.hpp"
 
 namespace pools::testing::detail {
+namespace {
+
+// All who wait at the same time must give up the same mutex.
+void bind_to_mutex(Object& condition, const Object& mutex) {
+  if (std::exchange(condition.mutex, &mutex) == &mutex) return;
+  for (int i = 0; i < record->alive_count; ++i) {
+    const Thread& other = *record->alive[i];
+    if (other.wait == Wait::condition && other.target == &condition) {
+      fail(Finding::misuse,
+           "Misuse: %s waits on a condition variable with one mutex, and %s with another.",
+           other.name, self->name);
+    }
+  }
+}
+
+}  // namespace
 
 int wait(pthread_cond_t* condition, pthread_mutex_t* mutex, Time deadline) {
   // The caller has tested its predicate and is not yet a waiter: a notify in this gap is lost.
   // That is so common a bug that the gap is a change point more often than other steps are.
   step(wants_stall_before_wait() ? Step::yield : Step::ordinary);
-  const Object& model = model_of(condition);
+  Object& model = model_of(condition);
   const Object& given_up = unlock_to_wait(mutex);
   if (Event* event = note(Action::wait, &model)) event->mutex = &given_up;
+  bind_to_mutex(model, given_up);
 
   self->woke_spuriously = false;
   if (!block(Wait::condition, &model, deadline)) {

@@ -13,6 +13,8 @@
 #include "common/checker/memory/order.hpp"
 #include "common/checker/memory/races.hpp"
 #include "common/checker/memory/stacks.hpp"
+#include "common/checker/memory/unset.hpp"
+#include "common/checker/model/locks.hpp"
 #include "common/checker/model/models.hpp"
 #include "common/checker/search/strategy.hpp"
 
@@ -117,7 +119,8 @@ Thread* find_thread(pthread_t handle) {
 void take_over_an_id(Thread& thread) {
   for (int i = thread.id - 1; i > 0; --i) {
     Thread& earlier = record->threads[i];
-    if (!earlier.reaped || earlier.heir != nullptr) continue;
+    const bool is_gone = earlier.reaped || (earlier.detached && earlier.wait == Wait::finished);
+    if (!is_gone || earlier.heir != nullptr) continue;
     earlier.heir = &thread;
     thread.known_as = earlier.known_as;
     return;
@@ -151,6 +154,8 @@ void run_schedule(std::uint64_t seed) {
   reset_order();
   reset_races();
   reset_heap();
+  reset_unset();
+  reset_locks();
 
   Thread& first = add_thread(scenario_main, nullptr);
   std::snprintf(first.name, sizeof first.name, record->job.is_program ? "main" : "the test");
@@ -172,7 +177,10 @@ int start_thread(pthread_t* handle, bool detached, void* (*function)(void*), voi
   order(*self, thread);
   launch(thread);
   thread.known_as = thread.handle;
-  if (record->job.reuses_thread_ids) take_over_an_id(thread);
+  // A program gets both, since an id that has an heir would hide a second join.
+  if (record->job.reuses_thread_ids || (record->job.is_program && record->seed % 2 == 1)) {
+    take_over_an_id(thread);
+  }
   *handle = thread.known_as;
   if (const Event* event = note(Action::start, nullptr, &thread)) thread.stack = event->stack;
   step();
@@ -181,6 +189,7 @@ int start_thread(pthread_t* handle, bool detached, void* (*function)(void*), voi
 
 int join_thread(pthread_t handle, void** result, Time deadline) {
   if (deadline != never) step();
+  find_caller_in_its_blocks();  // one that has ended is not waiting for this thread
   Thread* thread = find_thread(handle);
   if (thread == self) return EDEADLK;
   if (thread != nullptr && thread->wait != Wait::finished) {
@@ -209,6 +218,11 @@ int detach_thread(pthread_t handle) {
   return 0;
 }
 
+pthread_t real_handle(pthread_t handle) {
+  const Thread* thread = find_thread(handle);
+  return thread == nullptr ? handle : thread->handle;
+}
+
 void check_that_no_thread_is_left() {
   record->scenario_returned = true;
   if (record->alive_count > 1) note(Action::leave_scenario);
@@ -217,8 +231,8 @@ void check_that_no_thread_is_left() {
     if (&thread == self) continue;
     if (record->job.detached_may_outlive) await_finish(thread);
     if (thread.wait != Wait::finished) {
-      fail(Finding::leak, "Leaked thread: %s is still running when the %s ends.", thread.name,
-           record->job.is_program ? "program" : "scenario");
+      fail(Finding::leak, "Leaked thread: %s is still running when the scenario ends.",
+           thread.name);
     }
     if (!thread.reaped && !thread.detached) {
       fail(Finding::leak, "Leaked thread: nobody joined %s.", thread.name);

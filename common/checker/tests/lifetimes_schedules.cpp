@@ -178,8 +178,9 @@ TEST_CASE("the last owner of a shared_ptr may be any thread") {
 
 TEST_CASE("a loop variable that is captured by reference shows both lines") {
   check_story({"Data race on i", "writes i", "reads i"}, [] {
+    std::size_t i = 0;
     std::vector<std::jthread> threads(2);
-    for (std::size_t i = 0; i < 2; ++i) threads[i] = std::jthread([&] { CHECK(i + 1 < 9); });
+    for (; i < 2; ++i) threads[i] = std::jthread([&] { CHECK(i + 1 < 9); });
   });
 }
 

@@ -53,7 +53,7 @@ int main(int, char** argv) {
   } else if (fault == "recursion") {
     return deep(0);
   } else if (fault == "detached") {
-    std::thread([] {}).detach();  // detached
+    [](int n) { std::thread([&n] { ++n; }).detach(); }(0);  // detached
   } else if (fault == "input") {
     int n = 0;
     std::cin >> n;  // input
@@ -145,7 +145,7 @@ class FaultsTest(CompilerTest):
         for fault, summary in {"race": "Data race on count", "deadlock": "Deadlock",
                                "assert": "An assert failed", "freed": "Use after free",
                                "null": "Crash on thread 1", "recursion": "Crash on main",
-                               "detached": "Leaked thread",
+                               "detached": "Use after return of n",
                                "status": "Failure: .* exit status 3"}.items():
             with self.subTest(fault):
                 self.assertRegex(self.check_fault(fault).summary, rf"^has a fault \({summary}")

@@ -3,7 +3,7 @@
 import random
 import subprocess
 
-from ..judge.checker import environment
+from ..judge.running import environment
 from ..judge.verdict import Verdict, read_story
 from ..learn import program
 from .support import CompilerTest

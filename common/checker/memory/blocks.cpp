@@ -1,0 +1,132 @@
+#include "common/checker/memory/blocks.hpp"
+
+#include <unwind.h>
+
+#include <bit>
+#include <cstring>
+
+#include "common/checker/core/trace.hpp"
+#include "common/checker/memory/unset.hpp"
+
+namespace pools::testing::detail {
+namespace {
+
+#ifdef __clang__
+constexpr bool is_clang = true;
+#else
+constexpr bool is_clang = false;
+#endif
+
+#ifdef __x86_64__
+
+// A call leaves its return address right under the caller's frame, and the frame pointer follows.
+Address callers_end(const Frame& frame) { return frame.frame_pointer + 16; }
+Address return_address_into(const Frame& frame) {
+  return *static_cast<const Address*>(pointer_to(frame.low - 8));
+}
+
+#else
+
+// Asks the unwinder, which is slower, for the first frame whose lower end is at or above `lowest`.
+struct Unwound {
+  Address lowest;
+  Address low = 0;
+  Address return_address = 0;
+};
+
+Unwound unwind_to(Address lowest) {
+  const auto visit = [](_Unwind_Context* context, void* result) {
+    auto& found = *static_cast<Unwound*>(result);
+    found.low = _Unwind_GetCFA(context);
+    found.return_address = _Unwind_GetIP(context);
+    return found.low < found.lowest ? _URC_NO_REASON : _URC_END_OF_STACK;
+  };
+  const Unscheduled unwinder;
+  Unwound found = {lowest};
+  _Unwind_Backtrace(visit, &found);
+  return found;
+}
+
+Address callers_end(const Frame& frame) { return unwind_to(frame.frame_pointer + 1).low; }
+Address return_address_into(const Frame& frame) { return unwind_to(frame.low).return_address; }
+
+#endif
+
+template <typename Visit>
+void for_each_local(const Frame& frame, LocalSet locals, Visit visit) {
+  for (; locals != 0; locals &= locals - 1) {
+    const auto bit = static_cast<std::size_t>(std::countr_zero(locals));
+    visit(frame.function->in_blocks[bit].in_frame_at(frame.base));
+  }
+}
+
+void end_variable(const Frame& frame, const Region& variable) {
+  if (is_traced()) {
+    const Culprit& culprit = record->job.first_run->culprit;
+    if (variable.contains(culprit.address) && frame.birth <= culprit.frame_birth) {
+      note_culprit(Action::end_block, culprit.address, 0, nullptr);
+    }
+  }
+  if (frame.shared) {
+    check_end_of_life({Action::end_block, variable.begin, variable.end - variable.begin});
+  }
+}
+
+// The compiler announces no read of a local variable whose address is never taken. Some schedules
+// start locals at zero instead, so that code which depends on either value goes wrong.
+void fill_local(const Region& local) {
+  if (record->seed % 8 != 7) return fill_as_unset(local);
+  std::memset(pointer_to(local.begin), 0, local.end - local.begin);
+}
+
+// A temporary object is in no list of variables, but its constructor says where it is.
+void fill_object_of_caller(const Frames& frames) {
+  const Frame& frame = frames.back();
+  const Local& constructs = frame.function->constructs;
+  // clang announces a function before it has stored `this`.
+  if (constructs.size == 0 || frames.size() < 3 || is_clang) return;
+  const Address object =
+      *static_cast<Address*>(pointer_to(constructs.in_frame_at(frame.base).begin));
+  const Region callers_frame = {frames.rbegin()[1].low, frames.rbegin()[1].frame_pointer};
+  if (callers_frame.contains(object)) fill_local({object, object + constructs.size});
+}
+
+}  // namespace
+
+void begin_variables(Frames& frames, Address return_address) {
+  Frame& frame = frames.back();
+  const Function* function = function_at(frame.code);
+  if (Frame& caller = frames.rbegin()[1]; caller.has_blocks()) {
+    // clang calls the destructors of a block from code that lies outside it.
+    const bool is_unsure = is_clang && (function == nullptr || function->may_clean_up);
+    move_within(caller, is_unsure ? 0 : return_address);
+  }
+  if (function == nullptr || function->in_library) return;
+  frame.function = function;
+  frame.base = function->frame_is_at_caller ? callers_end(frame) : frame.frame_pointer;
+  for (const Local& local : function->locals) fill_local(local.in_frame_at(frame.base));
+  fill_object_of_caller(frames);
+}
+
+void move_within(Frame& frame, Address return_address) {
+  frame.is_lost = !frame.function->code.contains(return_address - 1);
+  if (frame.is_lost) return;
+  const LocalSet alive = frame.function->alive_at(return_address - 1);
+  const LocalSet ending = frame.alive & ~alive;
+  for_each_local(frame, ending, [&](const Region& variable) { end_variable(frame, variable); });
+  frame.ended = (frame.ended | ending) & ~alive;
+  frame.alive = alive;
+}
+
+void find_place_of(Frame& frame) { move_within(frame, return_address_into(frame)); }
+
+void check_block_is_alive(const Frame& frame, const Use& use) {
+  if (frame.is_lost) return;
+  for_each_local(frame, frame.ended, [&](const Region& variable) {
+    if (!variable.contains(use.address)) return;
+    fail_as_dead(use, {use.address, 0, frame.birth}, "Use after the end",
+                 "a variable whose block has ended");
+  });
+}
+
+}  // namespace pools::testing::detail

@@ -1,0 +1,132 @@
+#include "common/checker/memory/functions.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "common/checker/report/debug_info.hpp"
+
+namespace pools::testing::detail {
+namespace {
+
+std::vector<Function>& functions = *new std::vector<Function>;  // in the order of their code
+std::array<std::pair<Address, const Function*>, 509> recent_functions;  // saves most searches
+
+// A block's code lies in one piece, or in a list of pieces that ends with two zeros.
+std::vector<Region> code_of(const Entry& block, Address unit) {
+  if (block.ranges.empty()) return {{block.address, block.address + block.size}};
+  std::vector<Region> pieces;
+  Address base = unit;
+  for (std::size_t at = 0; at + sizeof(Region) <= block.ranges.size(); at += sizeof(Region)) {
+    Region piece;
+    std::memcpy(&piece, block.ranges.data() + at, sizeof piece);
+    if (piece.begin == 0 && piece.end == 0) break;
+    if (piece.begin == UINTPTR_MAX) {
+      base = program_offset + piece.end;
+    } else {
+      pieces.push_back({base + piece.begin, base + piece.end});
+    }
+  }
+  return pieces;
+}
+
+using Changes = std::map<Address, LocalSet>;  // which variables begin or end at each place
+
+void add_locals(Function& function, const Entry& scope, Address unit, Changes& changes) {
+  LocalSet own = 0;
+  for (const Entry* child = scope.first_child; child != nullptr; child = child->next) {
+    if (child->tag == Tag::block) add_locals(function, *child, unit, changes);
+    if (child->tag != Tag::variable || !child->is_in_frame) continue;
+    const Local& local = function.locals.emplace_back(Local{child->offset, size_of(child->type)});
+    const std::size_t bit = function.in_blocks.size();
+    if (scope.tag == Tag::block && bit < std::numeric_limits<LocalSet>::digits) {
+      own |= LocalSet{1} << bit;
+      function.in_blocks.push_back(local);
+    }
+  }
+  if (own == 0) return;
+  for (const Region& piece : code_of(scope, unit)) {
+    changes[piece.begin] ^= own;
+    changes[piece.end] ^= own;
+  }
+}
+
+std::vector<const Entry*> parameters_of(const Entry& function) {
+  std::vector<const Entry*> parameters;
+  for (const Entry* child = function.first_child; child != nullptr; child = child->next) {
+    if (child->tag == Tag::parameter) parameters.push_back(child);
+  }
+  return parameters;
+}
+
+std::string_view without_arguments(std::string_view name) { return name.substr(0, name.find('<')); }
+
+// An empty class has a size of 1, and may share that byte with another object.
+std::size_t size_constructed(const Entry& function, const Entry& first_parameter) {
+  const Entry* pointer = without_aliases(first_parameter.type);
+  if (function.is_generated || first_parameter.name != "this" || pointer == nullptr) return 0;
+  const Entry* type = without_aliases(pointer->type);
+  const bool is_constructor = first_parameter.is_in_frame && type != nullptr &&
+                              without_arguments(type->name) == without_arguments(function.name);
+  return is_constructor && type->size > 1 ? type->size : 0;
+}
+
+Function describe(const Entry& entry, Address unit) {
+  Function function;
+  function.name = entry.name;
+  function.code = {entry.address, entry.address + entry.size};
+  function.in_library = entry.in_library;
+  // g++ also claims to have written the body of each lambda.
+  function.only_copies = entry.is_generated && !entry.name.starts_with("operator()");
+  function.may_clean_up = entry.name.starts_with("~");
+  if (function.in_library) return function;
+
+  if (const auto parameters = parameters_of(entry); !parameters.empty()) {
+    function.constructs = {parameters[0]->offset, size_constructed(entry, *parameters[0])};
+    if (parameters.size() == 1 && parameters[0]->name != "this") function.may_clean_up = true;
+  }
+  function.frame_is_at_caller = entry.frame_is_at_caller;
+  Changes changes;
+  add_locals(function, entry, unit, changes);
+  LocalSet alive = 0;
+  for (const auto& [place, change] : changes)
+    function.stretches.push_back({place, alive ^= change});
+  return function;
+}
+
+}  // namespace
+
+LocalSet Function::alive_at(Address place) const {
+  const auto has_begun = [&](const Stretch& stretch) { return stretch.begin <= place; };
+  const auto next = std::partition_point(stretches.begin(), stretches.end(), has_begun);
+  return next == stretches.begin() ? 0 : std::prev(next)->alive;
+}
+
+void load_functions() {
+  // Of an inline function that several files have, the linker keeps the first.
+  std::map<Address, Function> found;
+  Address unit = 0;
+  for (const Entry& entry : debug_info()) {
+    if (entry.tag == Tag::unit) unit = entry.address != 0 ? entry.address : program_offset;
+    if (entry.tag == Tag::function && entry.address != 0 && !found.contains(entry.address)) {
+      found[entry.address] = describe(entry, unit);
+    }
+  }
+  for (auto& [address, function] : found) functions.push_back(std::move(function));
+}
+
+const Function* function_at(Address code) {
+  auto& [known, function] = recent_functions[code % recent_functions.size()];
+  if (known != code) {
+    const auto has_begun = [&](const Function& other) { return other.code.begin <= code; };
+    const auto next = std::partition_point(functions.begin(), functions.end(), has_begun);
+    known = code;
+    function = next != functions.begin() && next[-1].code.contains(code) ? &next[-1] : nullptr;
+  }
+  return function;
+}
+
+}  // namespace pools::testing::detail

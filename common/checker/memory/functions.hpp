@@ -1,0 +1,55 @@
+#pragma once
+
+// What the debug information says of each function: where its variables lie in its frame, and
+// which of them are alive at each place in its code.
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "common/checker/memory/regions.hpp"
+
+namespace pools::testing::detail {
+
+struct Local {
+  std::int64_t offset;
+  std::size_t size;
+
+  Region in_frame_at(Address base) const {
+    const Address begin = base + static_cast<Address>(offset);
+    return {begin, begin + size};
+  }
+};
+
+using LocalSet = std::uint64_t;  // a bit for each of a function's `in_blocks`
+
+// The code from `begin` up to the next stretch. No block begins or ends within it.
+struct Stretch {
+  Address begin;
+  LocalSet alive;
+};
+
+struct Function {
+  std::string_view name;
+  Region code;
+  bool in_library = false;
+  bool only_copies = false;   // the compiler wrote it, as it does a move constructor
+  bool may_clean_up = false;  // it is a destructor, or could serve as one in C
+
+  // The rest is left empty in a library.
+  bool frame_is_at_caller = false;  // see Entry
+  std::vector<Local> locals;        // without the parameters
+  std::vector<Local> in_blocks;     // those that can end before the function does
+  std::vector<Stretch> stretches;
+  // In a constructor that somebody wrote: where `this` lies, and the size of what it points to.
+  Local constructs = {};
+
+  LocalSet alive_at(Address place) const;
+};
+
+// Called before the first child process, which inherits them.
+void load_functions();
+
+const Function* function_at(Address code);  // null where there is no debug information
+
+}  // namespace pools::testing::detail

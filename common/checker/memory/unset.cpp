@@ -1,0 +1,79 @@
+#include "common/checker/memory/unset.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "common/checker/core/trace.hpp"
+#include "common/checker/memory/stacks.hpp"
+#include "common/checker/report/names.hpp"
+
+namespace pools::testing::detail {
+namespace {
+
+// None of these bytes is a bool or occurs in UTF-8, and as a pointer they lead nowhere.
+constexpr std::array<std::uint8_t, 8> unset_bytes = {0xF9, 0xF6, 0xFB, 0xF7,
+                                                     0xF9, 0xF6, 0xFB, 0xF7};
+constexpr auto unset_pointer = std::bit_cast<Address>(unset_bytes);
+constexpr Address largest_offset = Address{1} << 24;  // of a member or an element, from a pointer
+constexpr std::uint64_t boolean_encoding = 0x02;      // DW_ATE_boolean
+
+// The places in the code that read something other than a number. To find a type is slow.
+OwnVector<Address>& excused = *new OwnVector<Address>;
+
+// Programs copy objects that are only partly set, and padding, all the time and with no harm.
+bool uses_the_value(const Use& use) {
+  const Function* reader = function_at(frames_of(*self).back().code);
+  if (reader == nullptr || reader->only_copies) return false;
+  const Entry* type = scalar_at(use.address);
+  return type != nullptr && size_of(type) == use.size &&
+         (use.size > 1 || type->encoding == boolean_encoding);
+}
+
+}  // namespace
+
+void reset_unset() { excused.clear(); }
+
+void fill_as_unset(const Region& memory) {
+  for (Address at = memory.begin; at < memory.end;) {
+    if (at % sizeof unset_pointer == 0 && at + sizeof unset_pointer <= memory.end) {
+      std::memcpy(pointer_to(at), &unset_pointer, sizeof unset_pointer);
+      at += sizeof unset_pointer;
+    } else {
+      *static_cast<std::uint8_t*>(pointer_to(at)) = unset_bytes[at % unset_bytes.size()];
+      ++at;
+    }
+  }
+}
+
+bool is_unset(const void* bytes, std::size_t size) {
+  switch (size) {
+    case 1:
+      return std::count(unset_bytes.begin(), unset_bytes.begin() + 4,
+                        *static_cast<const std::uint8_t*>(bytes)) != 0;
+    case 4:
+      return std::memcmp(bytes, unset_bytes.data(), 4) == 0;
+    case 8:
+      return std::memcmp(bytes, unset_bytes.data(), 8) == 0;
+    default:
+      return false;
+  }
+}
+
+void check_is_set(const Use& use, Address place) {
+  const bool is_mapped = heap_region.contains(use.address) || is_readable(use.address, use.size);
+  if (!is_mapped || !is_unset(pointer_to(use.address), use.size)) return;
+  if (std::find(excused.begin(), excused.end(), place) != excused.end()) return;
+  if (!uses_the_value(use)) return excused.push_back(place);
+  record->culprit = {use.address, 0, 0};
+  note_fault(use.action, use.address, use.size, nullptr);
+  fail(Finding::lifetime, "Unset value: %s reads a variable that nobody has set.", self->name);
+}
+
+void check_pointer_is_set(const Use& use) {
+  if (use.address - (unset_pointer - largest_offset) > 2 * largest_offset) return;
+  fail(Finding::lifetime, "Unset pointer: %s follows a pointer that nobody has set.", self->name);
+}
+
+}  // namespace pools::testing::detail
