@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from tools.bench.baseline import FIRST_RELEASE
 from tools.bench.programs import Programs
 from tools.bench.sections import SECTIONS
 from tools.bench.timing import REPETITIONS, Timer
@@ -19,10 +18,6 @@ def main() -> None:
     parser.add_argument(
         "--repetitions", type=int, default=REPETITIONS, help="slow designs get a third"
     )
-    parser.add_argument(
-        "--baseline", metavar="REV", default=FIRST_RELEASE,
-        help="the git revision that `handoffs` compares with; default the first release",
-    )
     options = parser.parse_args()
     for name in options.sections:
         if name not in SECTIONS:
@@ -33,7 +28,7 @@ def main() -> None:
     programs = Programs(options.build_dir)
     for line in programs.missing_peers():
         print(line)
-    timer = Timer(programs, options.full, options.repetitions, options.baseline)
+    timer = Timer(programs, options.full, options.repetitions)
     for name in options.sections or SECTIONS:
         SECTIONS[name](timer)
 

@@ -6,7 +6,7 @@ import json
 from dataclasses import replace
 from typing import Callable, Sequence
 
-from tools.bench import baseline, designs as d
+from tools.bench import designs as d
 from tools.bench.programs import Design, Sample
 from tools.bench.tables import table, time_text
 from tools.bench.timing import Setting, Timer
@@ -53,28 +53,19 @@ def speed_table(found: Found, *targets: tuple[Design, Sequence[Design], float]) 
 
 
 def handoffs(timer: Timer) -> None:
-    ours = [d.ELASTIC, d.ONE_CALLER]
-    lessons = [design.program for design in ours]
-    try:
-        folder = baseline.build(timer.baseline, lessons, timer.programs.build_dir)
-    except baseline.NoBaseline as reason:
-        print(f"handoffs is skipped: {reason}\n")
-        return
-    old = {design: replace(design, folder=folder) for design in ours}
     idle = Setting(items=50_000)
-    machines = [
-        ("idle", idle, 10.0),
-        ("two busy loops", replace(idle, busy_loops=2), 3.0),
-        ("one CPU", replace(idle, one_cpu=True), 1.0),
-    ]
-    found = timer.measure([*ours, *old.values()], [setting for _, setting, _ in machines])
-    rows = [["design", "machine", "baseline", "now", "CPU", "switches", "speed", "target", ""]]
-    for design in ours:
-        for (machine, _, target), then, now in zip(machines, found[old[design]], found[design]):
-            times = map(time_text, (then.ns, now.ns, now.cpu_ns))
-            speed = speed_cells(now, then, target)
-            rows.append([design.label, machine, *times, f"{now.switches:.3f}", *speed])
-    show(f"Hand-offs against {timer.baseline}: an item's cost", rows, "<<>>>>>><")
+    machines = {
+        "idle": idle,
+        "two busy loops": replace(idle, busy_loops=2),
+        "one CPU": replace(idle, one_cpu=True),
+    }
+    found = timer.measure([d.ELASTIC, d.ONE_CALLER], list(machines.values()))
+    rows = [["design", "machine", "time", "CPU", "switches"]]
+    for design, samples in found.items():
+        for machine, sample in zip(machines, samples):
+            times = map(time_text, (sample.ns, sample.cpu_ns))
+            rows.append([design.label, machine, *times, f"{sample.switches:.3f}"])
+    show("Hand-offs: an item's cost", rows, "<<>>>")
 
 
 def peers(timer: Timer) -> None:
@@ -90,14 +81,15 @@ def peers(timer: Timer) -> None:
         (d.CHANNEL, [d.TBB_QUEUE], 1 / 1.5),
         (d.ELASTIC, [d.JOINED], 3.0),
         (d.STREAM, [d.ASIO_FUTURES], 1.0),
+        (d.ORDERED, d.TBB_PIPELINES, 2.0),
         (d.ONE_CALLER, [d.ASIO_GET], 1.0),
     )
 
 
 def longer(timer: Timer) -> None:
-    designs = [d.SERIAL, d.TBB_FOR, d.BASIC, d.ELASTIC, *d.QUEUES]
+    designs = [d.SERIAL, d.TBB_FOR, d.BASIC, d.ELASTIC, *d.QUEUES, d.ORDERED, *d.TBB_PIPELINES]
     found = time_table(timer, "A job of 10 µs", designs, Setting(items=40_000, spin="10us"))
-    speed_table(found, (d.RING, d.PEER_QUEUES, 1 / 1.1))
+    speed_table(found, (d.RING, d.PEER_QUEUES, 1 / 1.1), (d.ORDERED, d.TBB_PIPELINES, 1 / 1.1))
 
 
 def crowd(timer: Timer) -> None:

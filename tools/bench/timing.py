@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Iterator, Sequence
 
-from tools.bench.baseline import FIRST_RELEASE
 from tools.bench.designs import UNMETERED
 from tools.bench.programs import Design, Programs, Report, Sample
 from tools.bench.tables import show_progress
@@ -46,7 +45,6 @@ class Timer:
     programs: Programs
     full: bool = False  # slow designs get all the items too, not a tenth
     repetitions: int = REPETITIONS
-    baseline: str = FIRST_RELEASE  # the git revision to compare with
 
     def once(self, design: Design, setting: Setting) -> Report:
         items = setting.items // 10 if design.slow and not self.full else setting.items
