@@ -20,7 +20,7 @@ CTEST = ctest --output-on-failure --no-tests=error --no-label-summary \
 # Targets share one build folder, and runs must not disturb each other's timing. Each target's own
 # build still uses every core.
 .NOTPARALLEL:
-.PHONY: help build run-all test test-schedules test-sanitizers soak lint format clean
+.PHONY: cksum help build run-all test test-schedules test-sanitizers soak lint format clean
 .PHONY: compare bench figures install package test-package test-one-pages test-docs
 .PHONY: test-go test-platforms
 
@@ -45,6 +45,11 @@ run-all: build
 	@worst=0; for lesson in $(LESSONS); do \
 		"$(BUILD_DIR)/bin/$$lesson" $(ARGS) || worst=$$?; echo >&2; \
 	done; exit $$worst
+
+## cksum ARGS=folder: lesson 05's example, a checksum of every file in the folder
+cksum:
+	@$(BUILD) cksum-example
+	@"$(BUILD_DIR)/examples/cksum" $(ARGS)
 
 ## build: build the seven programs, into build/bin
 build:

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "common/sync/channel.hpp"
-#include "common/sync/defer.hpp"
 #include "common/sync/errors.hpp"
 #include "common/sync/pool/calls_inside.hpp"
 #include "common/sync/pool/worker_threads.hpp"
@@ -35,7 +34,7 @@ class BasicPool {
   template <typename F>
   Status submit(F&& task) {
     require_function(task, "the task");
-    const auto inside = calls_.enter();
+    const auto inside = calls_.enter();  // The destructor waits for this call.
     std::unique_lock lock(mutex_);
     if (!can_submit() && threads_.include_caller()) return Status::would_deadlock;
     worker_free_.wait(lock, [this] { return can_submit(); });
@@ -47,11 +46,7 @@ class BasicPool {
     idle_.pop_back();
     lock.unlock();
 
-    // To copy or move the task is to run the caller's code, so it has no lock. If that throws, the
-    // worker gets an empty task, and is soon idle again.
-    Task taken;
-    const Defer hand_over([&] { must(inbox.send(std::move(taken))); });  // The inbox is empty.
-    taken = std::forward<F>(task);
+    hand_over(inbox, std::forward<F>(task));
     return Status::ok;
   }
 
@@ -61,44 +56,56 @@ class BasicPool {
     std::unique_lock lock(mutex_);
     closed_ = true;
     worker_free_.notify_all();
-    for (Inbox* inbox : idle_) inbox->close();  // A busy worker closes its own.
+    for (Inbox* inbox : idle_) inbox->close();  // A busy worker closes its own, in make_idle.
+    idle_.clear();
     return threads_.join(lock);
   }
 
  private:
-  using Inbox = Channel<Task>;
+  using Inbox = Channel<Task>;  // Each worker owns one, and ends when it is closed.
 
-  bool can_submit() const { return closed_ || !idle_.empty() || inboxes_.size() < capacity_; }
-
-  void start_worker() {
-    // All that can throw comes first, so a failure leaves no half-made worker. It uses up no
-    // wake-up either: submitters block only once all the workers have started.
-    auto inbox = std::make_unique<Inbox>(1);
-    inboxes_.reserve(inboxes_.size() + 1);
-    idle_.reserve(inboxes_.size() + 1);
-    threads_.start([this, &mine = *inbox] { work(mine); });
-    idle_.push_back(inbox.get());
-    inboxes_.push_back(std::move(inbox));
-  }
+  bool can_submit() const { return closed_ || !idle_.empty() || threads_.live() < capacity_; }
 
   void work(Inbox& inbox) {
     for (Task& task : inbox) {
-      if (task) run_guarded(std::move(task), on_error_);
-      std::lock_guard lock(mutex_);
-      idle_.push_back(&inbox);
-      worker_free_.notify_one();  // One worker has come free, so one submitter can use it.
-      if (closed_) inbox.close();
+      run_guarded(std::move(task), on_error_);
+      make_idle(inbox);
     }
     std::lock_guard lock(mutex_);
     threads_.retire();
   }
 
+  void make_idle(Inbox& inbox) {
+    std::lock_guard lock(mutex_);
+    if (closed_) return inbox.close();
+    idle_.push_back(&inbox);
+    worker_free_.notify_one();  // One worker has come free, so one submitter can use it.
+  }
+
+  // All that can throw comes before the thread runs, so a failure leaves no half-made worker.
+  void start_worker() {
+    idle_.reserve(threads_.live() + 1);
+    const auto inbox = std::make_shared<Inbox>(1);
+    threads_.start([this, inbox] { work(*inbox); });
+    idle_.push_back(inbox.get());
+  }
+
+  // To copy or move the task is to run the caller's code. So it has no lock, and it may throw.
+  template <typename F>
+  void hand_over(Inbox& inbox, F&& task) {
+    try {
+      must(inbox.send(Task(std::forward<F>(task))));  // An idle worker's inbox has room.
+    } catch (...) {
+      make_idle(inbox);
+      throw;
+    }
+  }
+
   const std::size_t capacity_;
   const ErrorHandler on_error_;
 
-  std::mutex mutex_;                             // guards everything below
-  std::vector<std::unique_ptr<Inbox>> inboxes_;  // one for each worker
-  std::vector<Inbox*> idle_;                     // a stack: the back is the most recently idle
+  std::mutex mutex_;          // guards everything below
+  std::vector<Inbox*> idle_;  // a stack: the back is the most recently idle
   bool closed_ = false;
   std::condition_variable worker_free_;
   WorkerThreads threads_;

@@ -7,7 +7,6 @@
 #include <optional>
 #include <utility>
 
-#include "common/sync/defer.hpp"
 #include "common/sync/errors.hpp"
 #include "common/sync/pool/calls_inside.hpp"
 #include "common/sync/pool/tuned_wait.hpp"
@@ -100,58 +99,57 @@ class ElasticPool {
   }
 
  private:
+  using Lock = std::unique_lock<std::mutex>;
+
   struct Worker {
     bool chosen = false;       // A submitter has picked this worker,
     std::optional<Task> task;  // and then has handed this over.
-    TunedCondition wake;
+    SpinningCondition wake;
   };
   using Workers = std::list<Worker>;  // for the splice trick: see common/sync/README.md
 
   bool has_room() const { return busy_.size() < capacity_; }
   bool should_retire() const { return closed_ || threads_.live() > capacity_; }
-  bool next_worker_sleeps() const { return !idle_.empty() && !idle_.front().wake.has_spinner(); }
 
-  Status wait_until_idle(std::unique_lock<std::mutex>& lock, Timeout timeout) {
+  Status wait_until_idle(Lock& lock, Timeout timeout) {
     return Deadline::after(timeout).wait(none_busy_, lock, [this] { return busy_.empty(); });
   }
+
+  void wake_everyone() {
+    submitters_.wake_all();
+    for (Worker& worker : idle_) worker.wake.notify_one();
+  }
+
+  // The submitter's side.
 
   template <typename F>
   Status submit_by(Deadline deadline, F&& task) {
     require_function(task, "the task");
     const auto inside = calls_.enter();
     const Result<Worker*> chosen = choose_worker(deadline);
-    if (chosen.status != Status::ok) return chosen.status;
-
-    // To copy or move the task is to run the caller's code, so it has no lock. If that throws, the
-    // worker gets an empty task, and is soon idle again.
-    Task taken;
-    const Defer finally([&] { hand_over(**chosen.value, std::move(taken)); });
-    taken = std::forward<F>(task);
-    return Status::ok;
+    if (chosen.status == Status::ok) hand_over(**chosen.value, std::forward<F>(task));
+    return chosen.status;
   }
 
   Result<Worker*> choose_worker(Deadline deadline) {
-    std::unique_lock lock = lock_soon(mutex_);
-    // A short task ends sooner than a sleeping worker wakes, so give the busy ones a moment.
-    if (!busy_.empty() && next_worker_sleeps() && !deadline.has_passed()) submitters_.linger(lock);
-    do {
-      const Status waited =
-          submitters_.wait(lock, deadline, [this] { return closed_ || has_room(); });
-      if (waited != Status::ok) return {waited};
-      if (closed_) return {Status::closed};
-    } while (idle_.empty() && threads_.join_retired(lock));  // If that unlocked, look again.
-
+    Lock lock = lock_soon(mutex_);
+    linger_for_an_awake_worker(lock, deadline);
+    const Status room = wait_for_room(lock, deadline);
+    if (room != Status::ok) return {room};
     if (idle_.empty()) start_worker();
-    busy_.splice(busy_.begin(), idle_, idle_.begin());
-    busy_.front().chosen = true;
-    return {Status::ok, &busy_.front()};
+    return {Status::ok, &take_idle_worker()};
   }
 
-  void hand_over(Worker& worker, Task task) {
-    std::unique_lock lock = lock_soon(mutex_);
-    worker.task = std::move(task);
-    lock.unlock();  // First, or the worker would wake only to block on the mutex.
-    worker.wake.notify_one();
+  // After ok there is room, and a worker is idle or may be started.
+  Status wait_for_room(Lock& lock, Deadline deadline) {
+    while (true) {
+      const Status waited =
+          submitters_.wait(lock, deadline, [this] { return closed_ || has_room(); });
+      if (waited != Status::ok) return waited;
+      if (closed_) return Status::closed;
+      if (!idle_.empty() || !threads_.must_join_retired()) return Status::ok;
+      threads_.join_retired(lock);  // This unlocks for a while, so look again.
+    }
   }
 
   void start_worker() {
@@ -160,34 +158,70 @@ class ElasticPool {
     idle_.splice(idle_.begin(), spare_, spare_.begin());
   }
 
+  Worker& take_idle_worker() {
+    busy_.splice(busy_.begin(), idle_, idle_.begin());
+    busy_.front().chosen = true;
+    return busy_.front();
+  }
+
+  // To copy or move the task is to run the caller's code. So it has no lock, and it may throw.
+  template <typename F>
+  void hand_over(Worker& worker, F&& task) {
+    try {
+      deliver(worker, Task(std::forward<F>(task)));
+    } catch (...) {
+      deliver(worker, Task());  // With an empty task, the worker is soon idle again.
+      throw;
+    }
+  }
+
+  void deliver(Worker& worker, Task task) {
+    Lock lock = lock_soon(mutex_);
+    worker.task = std::move(task);
+    lock.unlock();  // First, or the worker would wake only to block on the mutex.
+    worker.wake.notify_one();
+  }
+
+  // Tuning: a short task ends sooner than a sleeping worker wakes, so give the busy ones a moment.
+  void linger_for_an_awake_worker(Lock& lock, Deadline deadline) {
+    const bool next_sleeps = !idle_.empty() && !idle_.front().wake.has_spinner();
+    if (next_sleeps && !busy_.empty()) submitters_.linger(lock, deadline);
+  }
+
+  // The worker's side.
+
   void work(Workers::iterator self) {
-    std::unique_lock lock(mutex_);
-    while (std::optional<Task> task = wait_for_task(*self, lock)) {
-      lock.unlock();
-      if (*task) run_guarded(std::move(*task), options_.on_error);
-      lock_soon(lock);
-      self->chosen = false;
-      idle_.splice(idle_.begin(), busy_, self);
-      submitters_.wake_one();
-      if (busy_.empty()) none_busy_.notify_all();
+    Lock lock(mutex_);
+    while (wait_until_chosen(*self, lock)) {
+      run_task(*self, lock);
+      make_idle(self);
     }
     // The lock has been held since we saw that nobody chose us, so nobody has done so meanwhile.
     spare_.splice(spare_.begin(), idle_, self);
     threads_.retire();
   }
 
-  // Returns nothing when it is time to retire. Why the first wait ended does not matter: a worker
-  // that was chosen just as its idle time ran out must still run the task.
-  std::optional<Task> wait_for_task(Worker& self, std::unique_lock<std::mutex>& lock) {
+  // Why the wait ended does not matter: a worker that was chosen just as its idle time ran out must
+  // still run the task.
+  bool wait_until_chosen(Worker& self, Lock& lock) {
     const Deadline expiry = Deadline::after(options_.idle_timeout);
     static_cast<void>(self.wake.wait(lock, expiry, [&] { return self.chosen || should_retire(); }));
-    must(self.wake.wait(lock, Deadline::never(), [&] { return self.task || !self.chosen; }));
-    return std::exchange(self.task, std::nullopt);
+    return self.chosen;
   }
 
-  void wake_everyone() {
-    submitters_.wake_all();
-    for (Worker& worker : idle_) worker.wake.notify_one();
+  void run_task(Worker& self, Lock& lock) {
+    must(self.wake.wait(lock, Deadline::never(), [&] { return self.task.has_value(); }));
+    Task task = *std::exchange(self.task, std::nullopt);
+    lock.unlock();
+    if (task) run_guarded(std::move(task), options_.on_error);
+    lock = lock_soon(mutex_);
+  }
+
+  void make_idle(Workers::iterator self) {
+    self->chosen = false;
+    idle_.splice(idle_.begin(), busy_, self);
+    submitters_.wake_one();
+    if (busy_.empty()) none_busy_.notify_all();
   }
 
   const ElasticOptions options_;

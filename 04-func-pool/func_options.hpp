@@ -9,7 +9,7 @@ namespace pools {
 
 // FuncPool and RingPool keep the same contract, so they share their settings and their counts.
 struct FuncOptions {
-  std::size_t queue_capacity = 1024;
+  std::size_t queue_capacity = 1024;    // Its memory is taken at the start, so it needs a bound.
   std::size_t max_blocked = unlimited;  // one more blocked caller than this is told full
   ErrorHandler on_error = print_error;
 };

@@ -3,18 +3,12 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 
 #include "common/sync/deadline.hpp"
 
 namespace pools {
-
-// Burns a few microseconds, which is less than it costs to park and be woken, and touches nothing
-// that other threads use. The fence orders no memory: it only keeps the compiler from dropping the
-// loop.
-inline void pause_briefly() {
-  for (int turn = 0; turn < 10'000; ++turn) std::atomic_signal_fence(std::memory_order_seq_cst);
-}
 
 // Where threads sleep until a lock-free structure changes. Whoever changes it can find out, with
 // one load and no lock, that nobody needs waking.
@@ -29,7 +23,7 @@ inline void pause_briefly() {
 // call wake_one_locked if it may have left something for the others.
 class Parking {
  public:
-  // `mutex` is the pool's. It guards everything here except the reading of `needs_waking_`.
+  // `mutex` is the pool's. It guards everything here except `state_`.
   explicit Parking(std::mutex& mutex) : mutex_(mutex) {}
 
   // With the lock held. Returns ok once `ready()`, which must not throw, has returned true.
@@ -50,12 +44,30 @@ class Parking {
 
   // Without the lock, after (3).
   void wake_one() {
-    if (!needs_waking_.load(std::memory_order_seq_cst)) return;  // (4)
+    if ((state_.load(seq_cst) & needs_waking) == 0) return;  // (4)
     std::unique_lock lock(mutex_);
     const bool rang = ring_once();
     lock.unlock();  // First, or the sleeper would wake only to block on the mutex.
     if (rang) bell_.notify_one();
   }
+
+  // Step (4) for a waker whose every visit is counted. If nobody needs waking, this one atomic step
+  // is all of the visit. Otherwise it returns false, and the waker must call sign_off_and_wake_one.
+  //
+  // Here (1) and (4) change the same variable, so whichever comes second sees all that the other
+  // thread did before. For such a waker, a release is enough at (3).
+  bool try_sign_off() {
+    std::uint64_t state = state_.load(std::memory_order_relaxed);  // relaxed: only a guess
+    while ((state & needs_waking) == 0) {
+      if (state_.compare_exchange_weak(state, state + one_visit, seq_cst)) return true;
+    }
+    return false;
+  }
+  void sign_off_and_wake_one() {
+    state_.fetch_add(one_visit, seq_cst);
+    wake_one();
+  }
+  std::uint64_t signed_off() const { return state_.load(seq_cst) / one_visit; }
 
   // These two need the lock held.
   void wake_one_locked() {
@@ -64,7 +76,17 @@ class Parking {
   std::size_t size() const { return sleepers_; }
 
  private:
-  void announce() { needs_waking_.store(sleepers_ > 0 && !rung_, std::memory_order_seq_cst); }
+  static constexpr auto seq_cst = std::memory_order_seq_cst;
+  static constexpr std::uint64_t needs_waking = 1;  // the lowest bit of state_
+  static constexpr std::uint64_t one_visit = 2;     // The other bits count the sign-offs.
+
+  void announce() {
+    if (sleepers_ > 0 && !rung_) {
+      state_.fetch_or(needs_waking, seq_cst);
+    } else {
+      state_.fetch_and(~needs_waking, seq_cst);
+    }
+  }
 
   bool ring_once() {
     if (sleepers_ == 0 || rung_) return false;
@@ -74,7 +96,7 @@ class Parking {
   }
 
   std::mutex& mutex_;
-  std::atomic<bool> needs_waking_{false};
+  std::atomic<std::uint64_t> state_{0};
   std::size_t sleepers_ = 0;
   bool rung_ = false;  // a wake-up is on its way; any sleeper may take it
   std::condition_variable bell_;

@@ -28,10 +28,10 @@ inline constexpr std::size_t cache_line = 64;
 // A thread that stalls between those two steps holds up that one slot. Until it goes on, the ring
 // looks empty (or full) at that point to the others.
 //
-// Memory orders. A turn is stored and loaded with seq_cst, for two reasons. It hands the slot's
-// contents from thread to thread, for which release and acquire would do. It is also one half of
-// the handshake in parking.hpp, for which they would not. A claim carries no data, but it is
-// seq_cst too: a thread about to park must not inspect the slot of a number that is long gone.
+// Memory orders. A turn hands the slot's contents from thread to thread, for which release and
+// acquire would do. It is also one half of the handshake in parking.hpp, so it is seq_cst, except
+// where a pusher stores it: see try_sign_off there. A claim carries no data, but it is seq_cst too:
+// a thread about to park must not inspect the slot of a number that is long gone.
 template <typename T, std::size_t alignment = cache_line>
 class Ring {
   static_assert(std::is_nothrow_move_constructible_v<T>,
@@ -53,7 +53,7 @@ class Ring {
       if (turn < 2 * n) return Status::full;                 // Last lap's item is still there.
       if (tail_.compare_exchange_weak(n, n + 1, seq_cst)) {  // On failure, this reloads n.
         slot.item.emplace(std::move(item));
-        slot.turn.store(2 * n + 1, seq_cst);
+        slot.turn.store(2 * n + 1, std::memory_order_release);
         return Status::ok;
       }
     }
@@ -77,13 +77,14 @@ class Ring {
   // push can slip in after the close. seq_cst: it takes its place among the claims.
   void close() { tail_.fetch_or(closed_bit, seq_cst); }
 
-  // These decide whether a thread parks or retires, hence seq_cst. `size` includes pushes that are
-  // claimed and not finished.
+  // These decide whether a thread parks or retires, hence seq_cst. The counts include pushes that
+  // are claimed and not finished.
   bool closed() const { return (tail_.load(seq_cst) & closed_bit) != 0; }
   std::size_t size() const {
     const Number popped = head_.load(seq_cst);  // First, so that it cannot have passed the tail.
     return std::min<std::size_t>(pushes() - popped, slots_.size());
   }
+  std::uint64_t pushes() const { return tail_.load(seq_cst) & ~closed_bit; }
   bool can_push() {
     const Number n = pushes();
     return slot_of(n).turn.load(seq_cst) >= 2 * n;
@@ -109,7 +110,6 @@ class Ring {
     const std::size_t capacity = slots_.size();
     return slots_[(capacity & (capacity - 1)) == 0 ? n & (capacity - 1) : n % capacity];
   }
-  Number pushes() const { return tail_.load(seq_cst) & ~closed_bit; }
 
   std::vector<Slot> slots_;
   alignas(alignment) std::atomic<Number> tail_{0};  // the next push; only pushers write it

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <mutex>
@@ -8,7 +9,6 @@
 #include <utility>
 
 #include "04-func-pool/func_options.hpp"
-#include "04-func-pool/nap.hpp"
 #include "04-func-pool/parking.hpp"
 #include "04-func-pool/ring.hpp"
 #include "common/sync/pool/calls_inside.hpp"
@@ -21,7 +21,7 @@ namespace pools {
 // While arguments flow, nobody locks or allocates: a caller pushes on the ring, and a
 // worker pops. The mutex is for the rare cases: starting a worker, going to sleep, waking a
 // sleeper, wait and close. A worker with nothing to do parks at once, so an idle pool uses no CPU.
-// A caller that keeps finding the ring full may see a free slot up to 0.5 ms late: see nap.hpp.
+// A caller that keeps finding the ring full may see a free slot up to 0.5 ms late, after a nap.
 template <typename Arg>
 class RingPool {
  public:
@@ -71,8 +71,8 @@ class RingPool {
  private:
   // No count of finished jobs is kept, since every job would have to write it.
   bool is_all_done() const { return busy_ == 0 && ring_.size() == 0; }
-  bool is_drained() const { return ring_.closed() && ring_.size() == 0; }
-  bool is_running_low() const { return ring_.size() <= options_.queue_capacity / 2; }
+  bool is_drained() const { return ring_.closed() && ring_.size() == 0 && all_signed_off(); }
+  bool all_signed_off() const { return workers_.signed_off() == ring_.pushes(); }
   bool has_spare_worker() const { return busy_ + ring_.size() < threads_.live(); }
 
   Status wait_until_idle(std::unique_lock<std::mutex>& lock, Timeout timeout) {
@@ -81,23 +81,28 @@ class RingPool {
 
   // Moves from `arg` only when it returns ok.
   Status invoke_by(Deadline deadline, Arg& arg) {
-    const auto inside = calls_.enter();  // The job may be over before we look for sleepers.
-    const Status status =
-        push_without_lock(deadline, arg) ? Status::ok : push_with_lock(deadline, arg);
-    if (status == Status::ok) workers_.wake_one();
+    const Status status = push_without_lock(arg) ? Status::ok : push_slowly(deadline, arg);
+    if (status == Status::ok) sign_off();
     return status;
   }
 
-  bool push_without_lock(Deadline deadline, Arg& arg) {
+  bool push_without_lock(Arg& arg) {
     // relaxed: the flag publishes nothing, and a stale `false` only means the slow way.
-    if (!all_started_.load(std::memory_order_relaxed)) return false;
-    const Status first_try = ring_.try_push(arg);
-    if (first_try != Status::full || deadline.is_no_wait()) return first_try == Status::ok;
-    if (spinning_can_help) pause_briefly();  // Short jobs free dozens of slots meanwhile.
-    return ring_.try_push(arg) == Status::ok;
+    return all_started_.load(std::memory_order_relaxed) && ring_.try_push(arg) == Status::ok;
   }
 
-  Status push_with_lock(Deadline deadline, Arg& arg) {
+  // Wakes a worker if one sleeps. By now the job may be over, and may have told the owner to
+  // destroy the pool. But no worker retires until each push is signed off, so the destructor waits.
+  // That is why the fast way needs no calls_.enter(), which would double its atomic writes.
+  void sign_off() {
+    if (workers_.try_sign_off()) return;
+    const auto inside = calls_.enter();
+    workers_.sign_off_and_wake_one();
+  }
+
+  Status push_slowly(Deadline deadline, Arg& arg) {
+    const auto inside = calls_.enter();
+    if (push_after_a_pause(deadline, arg)) return Status::ok;
     std::unique_lock lock(mutex_);
     while (!ring_.closed()) {
       if (ring_.can_push()) {
@@ -114,8 +119,9 @@ class RingPool {
     if (deadline.is_no_wait() || callers_.size() >= options_.max_blocked) return Status::full;
     if (threads_.include_caller()) return Status::would_deadlock;
     const auto ready = [this] { return ring_.closed() || ring_.can_push(); };
-    const Status waited = nap_.wait(
-        deadline, ready, [&](Deadline until) { return callers_.wait(lock, until, ready); });
+    nap_.take_if_due(deadline,
+                     [&](Deadline end) { return callers_.wait(lock, end, ready) == Status::ok; });
+    const Status waited = callers_.wait(lock, deadline, ready);
     // One wake-up can stand for many free slots, or for the close. Pass it on.
     callers_.wake_one_locked();
     return waited;
@@ -148,7 +154,7 @@ class RingPool {
     if (ring_.can_pop()) workers_.wake_one_locked();
     lock.unlock();
     do {
-      if (!nap_.in_progress() || is_running_low()) callers_.wake_one();
+      offer_free_slot();
       run_guarded([&] { function_(std::move(*arg)); }, options_.on_error);
     } while (pop_into(arg));
     return true;
@@ -158,6 +164,19 @@ class RingPool {
     arg.reset();
     if (std::optional<Arg> next = ring_.try_pop()) arg.emplace(std::move(*next));
     return arg.has_value();
+  }
+
+  // Tuning: with short jobs, the workers free dozens of slots in less time than it takes to park.
+  bool push_after_a_pause(Deadline deadline, Arg& arg) {
+    if (deadline.is_no_wait() || !all_started_.load(std::memory_order_relaxed)) return false;
+    pause_briefly();
+    return push_without_lock(arg);
+  }
+
+  // Tuning: a caller that is woken for every free slot takes a core from a worker each time. So it
+  // naps, and is woken early only if the workers are running out of work.
+  void offer_free_slot() {
+    if (!nap_.in_progress() || ring_.size() <= options_.queue_capacity / 2) callers_.wake_one();
   }
 
   // Read by every call and hardly ever written, so each core keeps a copy of these lines.
@@ -174,7 +193,7 @@ class RingPool {
   WorkerThreads threads_;
   alignas(cache_line) Parking workers_{mutex_};
   alignas(cache_line) Parking callers_{mutex_};
-  Nap nap_;
+  Nap nap_{std::chrono::microseconds(500)};
   alignas(cache_line) CallsInside calls_;
 };
 

@@ -4,11 +4,11 @@
 #include <memory>
 #include <mutex>
 #include <stop_token>
-#include <type_traits>
 #include <utility>
 
 #include "05-batch-results/unit.hpp"
 #include "05-batch-results/unit_queue.hpp"
+#include "common/sync/job.hpp"
 #include "common/sync/pool/calls_inside.hpp"
 
 namespace pools {
@@ -18,13 +18,10 @@ struct BatchOptions {
   ErrorHandler on_error = print_error;  // hears of errors that nobody took
 };
 
-// What a job returns. A job takes a std::stop_token, and returns a value (not void).
-template <typename Job>
-using ValueOf = std::invoke_result_t<std::decay_t<Job>&, std::stop_token>;
-
 // A pool in the style of go-playground/pool: a fixed number of workers, and a handle for each
 // queued job. For a stream of many results, put a Batch on top.
 //
+// - A job may take a std::stop_token, and may return a value.
 // - queue blocks while the queue is full. An accepted job runs exactly once, unless it is cancelled
 //   first; a refused one stays with the caller. A cancelled unit leaves the queue at once.
 // - wait returns at a moment when nothing is queued or running.
@@ -39,7 +36,7 @@ class BatchPool {
     require_count(workers, "the number of workers");
     require_function(queue_->on_error, "the error handler");
     try {
-      std::lock_guard lock(queue_->mutex);
+      std::unique_lock lock = queue_->lock();
       while (queue_->threads.live() < workers) queue_->threads.start([this] { work(); });
     } catch (...) {  // No destructor runs for a half-made object, so stop the other workers here.
       must(close());
@@ -66,7 +63,7 @@ class BatchPool {
   Status wait_for(Timeout timeout) {
     if (queue_->threads.include_caller()) return Status::would_deadlock;
     const auto inside = calls_.enter();
-    std::unique_lock lock(queue_->mutex);
+    std::unique_lock lock = queue_->lock();
     return queue_->wait_until_idle(lock, timeout);
   }
 
@@ -76,7 +73,7 @@ class BatchPool {
   Status close_for(Timeout timeout) {
     if (queue_->threads.include_caller()) return Status::would_deadlock;
     const auto inside = calls_.enter();
-    std::unique_lock lock(queue_->mutex);
+    std::unique_lock lock = queue_->lock();
     queue_->close();
     const Status waited = queue_->wait_until_idle(lock, timeout);
     return waited == Status::ok ? queue_->threads.join(lock) : waited;
@@ -92,7 +89,7 @@ class BatchPool {
   Result<Handle<T>> queue_by(Deadline deadline, F&& job) {
     require_function(job, "the job");
     const auto inside = calls_.enter();
-    std::unique_lock lock = lock_soon(queue_->mutex);
+    std::unique_lock lock = queue_->lock();
     const Status waited = queue_->callers.wait(lock, deadline, [this] { return can_queue(); });
     if (waited != Status::ok) return {waited};
     if (queue_->closed()) return {Status::closed};
@@ -105,7 +102,7 @@ class BatchPool {
   }
 
   void work() {
-    std::unique_lock lock(queue_->mutex);
+    std::unique_lock lock = queue_->lock();
     queue_->work(lock);
     queue_->threads.retire();
   }

@@ -3,7 +3,10 @@
 #include <exception>
 #include <optional>
 #include <stdexcept>
+#include <type_traits>
 #include <utility>
+
+#include "common/sync/status.hpp"
 
 namespace pools {
 
@@ -17,18 +20,18 @@ class Outcome {
 
   const std::exception_ptr& error() const { return error_; }
 
-  // Rethrows the job's exception if there was one.
-  T& value() {
+  // Rethrows the job's exception if there was one. Returns a T&, or nothing if T is void.
+  std::add_lvalue_reference_t<T> value() {
     if (has_error()) std::rethrow_exception(error_);
     if (cancelled()) throw std::logic_error("a cancelled unit has no value");
-    return *value_;
+    if constexpr (!std::is_void_v<T>) return *value_;
   }
 
  private:
   template <typename>
   friend class Unit;
 
-  std::optional<T> value_;
+  std::optional<Storable<T>> value_;
   std::exception_ptr error_;
 };
 

@@ -8,7 +8,7 @@
 #include <memory>
 #include <thread>
 
-#include "05-batch-results/bursts.hpp"
+#include "common/sync/pool/tuned_wait.hpp"
 #include "common/sync/pool/waiting_room.hpp"
 
 namespace pools {
@@ -33,7 +33,7 @@ struct BatchStream {
   std::size_t pending = 0;     // units that are accepted and have not ended
   UnitList finished;           // ended and unread, oldest first
   WaitingRoom producers;
-  BurstCondition readers;
+  NappingCondition readers;
 };
 
 // All that the queue needs to know of a unit, whatever type its job returns.

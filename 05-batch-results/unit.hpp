@@ -1,15 +1,18 @@
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
 #include <stop_token>
 #include <thread>
+#include <type_traits>
 #include <utility>
 
 #include "05-batch-results/outcome.hpp"
 #include "05-batch-results/unit_queue.hpp"
 #include "common/sync/errors.hpp"
+#include "common/sync/job.hpp"
 
 namespace pools {
 
@@ -25,14 +28,14 @@ class Unit final : public Runnable {
  public:
   template <typename F>
   Unit(F&& job, std::shared_ptr<UnitQueue> queue, std::stop_source stop)
-      : queue_(std::move(queue)), stop_(std::move(stop)), job_(std::forward<F>(job)) {}
+      : queue_(std::move(queue)), stop_(std::move(stop)), job_(with_token(std::forward<F>(job))) {}
 
   ~Unit() override {
     if (outcome_.has_error()) report_error(queue_->on_error, outcome_.error());
   }
 
   void cancel() {
-    std::unique_lock lock(queue_->mutex);
+    std::unique_lock lock = queue_->lock();
     if (phase_ == Phase::queued) return queue_->cancel(lock, *this);
     lock.unlock();  // The job's stop callbacks run on this thread.
     stop_.request_stop();
@@ -41,7 +44,7 @@ class Unit final : public Runnable {
   Status wait() { return wait_for(forever); }
   Status try_wait() { return wait_for(Timeout::zero()); }
   Status wait_for(Timeout timeout) {
-    std::unique_lock lock(queue_->mutex);
+    std::unique_lock lock = queue_->lock();
     if (!has_ended() && timeout > Timeout::zero() && may_need_caller()) {
       return Status::would_deadlock;
     }
@@ -50,7 +53,7 @@ class Unit final : public Runnable {
 
   // Hands over the outcome. Call it once, after a wait has returned ok.
   Outcome<T> take() {
-    std::unique_lock lock(queue_->mutex);
+    std::unique_lock lock = queue_->lock();
     if (!has_ended()) throw std::logic_error("Unit::take before the unit has ended");
     if (phase_ == Phase::taken) throw std::logic_error("Unit::take called twice");
     phase_ = Phase::taken;
@@ -62,6 +65,16 @@ class Unit final : public Runnable {
   template <typename>
   friend class Batch;
 
+  // The job in the one form that a unit stores, whether or not it takes a stop token.
+  template <typename F>
+  static Function<T(std::stop_token)> with_token(F&& job) {
+    if constexpr (std::invocable<std::decay_t<F>&, std::stop_token>) {
+      return std::forward<F>(job);
+    } else {
+      return [job = std::forward<F>(job)](const std::stop_token&) mutable { return job(); };
+    }
+  }
+
   bool has_ended() const { return phase_ >= Phase::ended; }
 
   // The unit may be queued behind the very job that waits, or be ending on this very thread.
@@ -71,7 +84,7 @@ class Unit final : public Runnable {
 
   void run() override {
     try {
-      outcome_.value_.emplace(job_(stop_.get_token()));
+      outcome_.value_.emplace(value_of([this] { return job_(stop_.get_token()); }));
     } catch (...) {
       outcome_.error_ = std::current_exception();
     }

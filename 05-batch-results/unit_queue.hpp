@@ -8,9 +8,10 @@
 #include <thread>
 #include <utility>
 
-#include "05-batch-results/bursts.hpp"
 #include "05-batch-results/runnable.hpp"
+#include "common/sync/defer.hpp"
 #include "common/sync/errors.hpp"
+#include "common/sync/pool/tuned_wait.hpp"
 #include "common/sync/pool/waiting_room.hpp"
 
 namespace pools {
@@ -18,12 +19,22 @@ namespace pools {
 // The way of a unit: from queued, to claimed by a worker or a canceller, to ended.
 //
 // A pool, its batches and its units own this together, so any of them may be the last to go. They
-// also share its one mutex, which every method needs held.
+// also share its one mutex, which all methods but `lock` need held.
 class UnitQueue {
  public:
   using Lock = std::unique_lock<std::mutex>;
 
   explicit UnitQueue(ErrorHandler handler) : on_error(std::move(handler)) {}
+
+  Lock lock() { return lock_patiently(mutex_); }
+
+  // The user's code never runs under the lock. Anything may have changed when this returns.
+  template <typename Action>
+  void without_lock(Lock& held, Action action) {
+    held.unlock();
+    const Defer lock_again([&] { held = lock(); });
+    action();
+  }
 
   bool closed() const { return closed_; }
   std::size_t single_units() const { return single_units_; }
@@ -34,19 +45,18 @@ class UnitQueue {
   void add(Lock& lock, BatchStream* batch, Make make) {
     ++unfinished_;
     ++(batch != nullptr ? batch->pending : single_units_);
-    lock.unlock();
     UnitList added;
     try {
-      added.emplace_back();
-      added.front() = make();
+      without_lock(lock, [&] {
+        added.emplace_back();
+        added.front() = make();
+      });
     } catch (...) {
-      lock.lock();
       withdraw(batch);
       throw;
     }
     added.front()->place_ = added.begin();
     added.front()->batch_ = batch;
-    lock_patiently(lock);
     queued_.splice(queued_.end(), added);
     not_empty_.notify_one();
   }
@@ -59,10 +69,10 @@ class UnitQueue {
       if (queued_.empty()) return;
       Runnable& unit = *queued_.front();
       claim(unit, queued_);
-      lock.unlock();
-      unit.run();
-      unit.destroy_job();
-      lock_patiently(lock);
+      without_lock(lock, [&] {
+        unit.run();
+        unit.destroy_job();
+      });
       end(lock, unit);
       count_finished();
     }
@@ -106,7 +116,7 @@ class UnitQueue {
 
   const ErrorHandler on_error;
 
-  std::mutex mutex;  // guards everything below
+  // The mutex guards these three too.
   WorkerThreads threads;
   WaitingRoom callers{threads};  // those who queue single units
   std::list<BatchStream*> batches;
@@ -123,27 +133,25 @@ class UnitQueue {
 
   void end_unrun(Lock& lock, Runnable& unit, UnitList& from) {
     claim(unit, from);
-    lock.unlock();
-    unit.destroy_job();
-    lock.lock();
+    without_lock(lock, [&] { unit.destroy_job(); });
     end(lock, unit);
   }
 
   void end(Lock& lock, Runnable& unit) {
     unit.phase_ = Runnable::Phase::ended;
-    if (BatchStream* const batch = unit.batch_) {
-      batch->finished.splice(batch->finished.end(), claimed_, unit.place_);
-      --batch->pending;
-      batch->readers.notify_one();
-      if (batch->all_ended()) batch->readers.notify_all();
-      return;
-    }
+    if (unit.batch_ != nullptr) return pass_to_readers(unit, *unit.batch_);
     unit.ended_.notify_all();
     UnitList leaving;
     leaving.splice(leaving.end(), claimed_, unit.place_);
-    lock.unlock();
-    leaving.clear();  // This may be the last handle, and so may call the error handler.
-    lock_soon(lock);
+    // This may be the last handle, and so may call the error handler.
+    without_lock(lock, [&] { leaving.clear(); });
+  }
+
+  void pass_to_readers(Runnable& unit, BatchStream& batch) {
+    batch.finished.splice(batch.finished.end(), claimed_, unit.place_);
+    --batch.pending;
+    batch.readers.notify_one();
+    if (batch.all_ended()) batch.readers.notify_all();
   }
 
   // Undoes the counting in add.
@@ -165,12 +173,13 @@ class UnitQueue {
     if (drained()) not_empty_.notify_all();
   }
 
+  std::mutex mutex_;  // guards everything below
   UnitList queued_;
   UnitList claimed_;
   std::size_t single_units_ = 0;  // queued units that belong to no batch
   std::size_t unfinished_ = 0;    // units that are queued or running
   bool closed_ = false;
-  BurstCondition not_empty_;  // workers wait here
+  NappingCondition not_empty_;  // workers wait here
   std::condition_variable all_done_;
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "06-sync-process/handlers.hpp"
+#include "common/sync/job.hpp"
 #include "common/sync/pool/tuned_wait.hpp"
 
 namespace pools {
@@ -19,7 +20,7 @@ struct Call {
   // On the worker, with no lock held.
   void run(const Handler<In, Out>& handler) {
     try {
-      output.emplace(handler(std::move(*input), stop.get_token()));
+      output.emplace(value_of([&] { return handler(std::move(*input), stop.get_token()); }));
     } catch (...) {
       error = std::current_exception();
     }
@@ -27,14 +28,14 @@ struct Call {
   }
 
   // On the caller, once the call is answered.
-  Out take_output() {
+  Storable<Out> take_output() {
     if (error) std::rethrow_exception(std::exchange(error, nullptr));
     return std::move(*output);
   }
 
   // These three belong to the worker until the call is answered, and then to the caller.
   std::optional<In> input;
-  std::optional<Out> output;
+  std::optional<Storable<Out>> output;
   std::exception_ptr error;
 
   std::stop_source stop;
@@ -42,7 +43,7 @@ struct Call {
   // Guarded by the pool's mutex. Whichever side gets there first moves the call out of `awaited`.
   enum class State { awaited, answered, abandoned };
   State state = State::awaited;
-  TunedCondition answered;
+  SpinningCondition answered;
 };
 
 }  // namespace pools

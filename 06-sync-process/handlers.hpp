@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <utility>
 
+#include "common/sync/job.hpp"
 #include "common/sync/task.hpp"
 
 namespace pools {
@@ -21,19 +22,15 @@ using Factory = Function<Handler<In, Out>()>;
 
 // A job without state is a plain function, which may leave out the stop token.
 template <typename F, typename In>
-concept JobFunction = std::invocable<F&, In> || std::invocable<F&, In, std::stop_token>;
+concept JobFunction = std::invocable<F&, In> || std::invocable<F&, In, const std::stop_token&>;
 
 // A factory whose handlers all call the same `function`.
 template <typename In, typename Out, JobFunction<In> F>
 Factory<In, Out> share(F function) {
   require_function(function, "the pool's function");
   return [shared = std::make_shared<F>(std::move(function))]() -> Handler<In, Out> {
-    return [shared](In input, [[maybe_unused]] const std::stop_token& stop) -> Out {
-      if constexpr (std::invocable<F&, In, std::stop_token>) {
-        return (*shared)(std::move(input), stop);
-      } else {
-        return (*shared)(std::move(input));
-      }
+    return [shared](In input, const std::stop_token& stop) -> Out {
+      return call_job(*shared, stop, std::move(input));
     };
   };
 }

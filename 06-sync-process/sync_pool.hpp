@@ -120,78 +120,98 @@ class SyncPool {
     return Deadline::after(timeout).wait(none_running_, lock, [this] { return running_ == 0; });
   }
 
-  // Moves from `input` only when a worker is free for it.
+  // The caller's side. It moves from `input` only when a worker is free for it.
   Result<Out> call(Deadline for_worker, Deadline for_answer, In& input) {
     const auto inside = calls_.enter();
-    CallPtr mine;  // Before the lock, so that it is never destroyed under the lock.
-    Lock lock = lock_soon(mutex_);
-    const Status admitted = callers_.wait(lock, for_worker, [this] { return can_call(); });
+    const Status admitted = begin_call(for_worker, for_answer);
     if (admitted != Status::ok) return {admitted};
-    if (workers_.closed()) return {Status::closed};
-    if (for_answer.has_passed()) return {Status::timed_out};
-
-    mine = hand_over(lock, input);
-    lock_soon(lock);
-    const Status waited =
-        mine->answered.wait(lock, for_answer, [&] { return mine->state == State::answered; });
-    if (waited != Status::ok) mine->state = State::abandoned;
-    lock.unlock();
+    const CallPtr mine = hand_over(input);
+    const Status waited = wait_or_abandon(*mine, for_answer);
     if (waited == Status::ok) return {Status::ok, mine->take_output()};
     mine->stop.request_stop();
     return {waited};
   }
 
-  // To move the input is to run the caller's code. So take the place first, and then unlock.
-  // Returns unlocked.
-  CallPtr hand_over(Lock& lock, In& input) {
+  // After ok the call counts as running, until end_call.
+  Status begin_call(Deadline for_worker, Deadline for_answer) {
+    Lock lock = lock_soon(mutex_);
+    const Status waited = callers_.wait(lock, for_worker, [this] { return can_call(); });
+    if (waited != Status::ok) return waited;
+    if (workers_.closed()) return Status::closed;
+    if (for_answer.has_passed()) return Status::timed_out;
     ++running_;
-    lock.unlock();
-    std::list<CallPtr> added;  // the splice trick: see common/sync/README.md
-    try {
-      added.emplace_back();
-      added.front() = std::make_shared<Call<In, Out>>(std::move(input));
-    } catch (...) {
-      lock.lock();
-      end_call();
-      throw;
-    }
+    return Status::ok;
+  }
+
+  CallPtr hand_over(In& input) {
+    std::list<CallPtr> added = make_call(input);
     CallPtr call = added.front();
-    lock_soon(lock);
-    handed_over_.splice(handed_over_.end(), added);
+    Lock lock = lock_soon(mutex_);
+    handed_over_.splice(handed_over_.end(), added);  // the splice trick: see common/sync/README.md
     lock.unlock();  // First, or the worker would wake only to block on the mutex.
     news_.notify_one();
     return call;
   }
 
-  // A worker's life.
+  // To move the input is to run the caller's code. So it has no lock, and it may throw.
+  std::list<CallPtr> make_call(In& input) {
+    try {
+      std::list<CallPtr> added(1);
+      added.front() = std::make_shared<Call<In, Out>>(std::move(input));
+      return added;
+    } catch (...) {
+      std::lock_guard lock(mutex_);
+      end_call();
+      throw;
+    }
+  }
+
+  Status wait_or_abandon(Call<In, Out>& mine, Deadline deadline) {
+    Lock lock = lock_soon(mutex_);
+    const Status waited =
+        mine.answered.wait(lock, deadline, [&] { return mine.state == State::answered; });
+    if (waited != Status::ok) mine.state = State::abandoned;
+    return waited;
+  }
+
+  // The worker's side.
   void serve(const Handler<In, Out>& handler, Lock& lock) {
-    while (true) {
-      must(news_.wait(lock, Deadline::never(),
-                      [this] { return !handed_over_.empty() || too_many_workers(); }));
-      if (handed_over_.empty()) return;
-      CallPtr next = std::move(handed_over_.front());
-      handed_over_.pop_front();
+    while (CallPtr next = wait_for_call(lock)) {
       lock.unlock();
       next->run(handler);
       answer(*next);
-      next.reset();
-      lock_soon(lock);
+      next.reset();  // We may be its last owner, and its output's destructor is the caller's code.
+      lock = lock_soon(mutex_);
     }
+  }
+
+  // Returns null when it is time to retire.
+  CallPtr wait_for_call(Lock& lock) {
+    must(news_.wait(lock, Deadline::never(),
+                    [this] { return !handed_over_.empty() || too_many_workers(); }));
+    if (handed_over_.empty()) return nullptr;
+    CallPtr next = std::move(handed_over_.front());
+    handed_over_.pop_front();
+    return next;
   }
 
   void answer(Call<In, Out>& done) {
     Lock lock = lock_soon(mutex_);
     if (done.state == State::abandoned) {
-      lock.unlock();
-      if (done.error) report_error(on_error_, std::exchange(done.error, nullptr));
-      done.output.reset();
-      lock.lock();
+      drop_late_answer(done, lock);
     } else {
       done.state = State::answered;
     }
     end_call();
     lock.unlock();
     done.answered.notify_one();
+  }
+
+  void drop_late_answer(Call<In, Out>& done, Lock& lock) {
+    lock.unlock();  // The error handler and the output's destructor are the caller's code.
+    if (done.error) report_error(on_error_, std::exchange(done.error, nullptr));
+    done.output.reset();
+    lock.lock();
   }
 
   void end_call() {
@@ -210,7 +230,7 @@ class SyncPool {
   mutable std::mutex mutex_;  // guards everything below
   std::size_t running_ = 0;   // accepted calls; each has a worker, or an idle one on its way
   std::list<CallPtr> handed_over_;
-  TunedCondition news_;  // workers wait here
+  SpinningCondition news_;  // workers wait here
   std::condition_variable none_running_;
   StatefulWorkers<Handler<In, Out>> workers_;
   WaitingRoom callers_{workers_.threads()};

@@ -158,6 +158,28 @@ TEST_CASE("an empty function and a queue of 0 are misuse") {
   });
 }
 
+TEST_CASE("an unlimited queue is refused, with the reason") {
+  explore({.schedules = 1}, [] {
+    CHECK_THROWS_WITH(Pool<int>(1, [](int) {}, {.queue_capacity = unlimited}),
+                      "the queue's capacity needs a bound: it cannot be unlimited");
+  });
+}
+
+TEST_CASE("a job may have the pool destroyed, though its caller found no worker asleep") {
+  explore({.schedules = 500}, [] {
+    Gate busy;
+    Gate told;
+    auto pool =
+        std::make_unique<Pool<bool>>(1, [&](bool last) { last ? told.open() : busy.pass(); });
+    must(pool->invoke(false));
+    settle();
+    const std::jthread caller([&same = *pool] { must(same.invoke(true)); });
+    busy.open();
+    told.pass();
+    pool.reset();
+  });
+}
+
 TEST_CASE("a function pool keeps its promises under random use") {
   use_at_random_under_the_scheduler<FuncSubject<Pool, 1>>();
   use_at_random_under_the_scheduler<FuncSubject<Pool, 3>>();

@@ -228,3 +228,19 @@ TEST_CASE("a value may be move-only, and a null one is still a value") {
 TEST_CASE("BatchPool keeps its promises under random use") {
   use_at_random_under_the_scheduler<CancellingSubject>();
 }
+
+TEST_CASE("a job may return nothing, and may leave out the stop token") {
+  explore({.schedules = 10}, [] {
+    int runs = 0;
+    BatchPool pool(1);
+    const Handle<void> silent = must(pool.queue([&](Stop) { ++runs; }));
+    const Handle<void> failing = must(pool.queue([] { throw Boom(); }));
+    const Handle<int> plain =
+        must(pool.queue([owned = std::make_unique<int>(7)] { return *owned; }));
+    must(pool.wait());
+    CHECK(runs == 1);
+    CHECK(silent->take().has_value());
+    CHECK_THROWS_AS(failing->take().value(), Boom);
+    CHECK(plain->take().value() == 7);
+  });
+}

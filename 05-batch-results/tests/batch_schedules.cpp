@@ -328,3 +328,74 @@ TEST_CASE("a window of 0 and an empty job are misuse") {
 TEST_CASE("Batch keeps its promises under random use") {
   use_at_random_under_the_scheduler<StreamSubject>();
 }
+
+// It is long enough for the naps to begin.
+TEST_CASE("a long stream gives every outcome, and its jobs can still run together") {
+  explore({.schedules = 10, .early_timeouts = true}, [] {
+    BatchPool pool(2);
+    Batch<int> batch(pool);
+    for (int round = 0; round < 40; ++round) {
+      Gate gate;
+      for (int n = 0; n < 2; ++n) {
+        must(batch.queue([&](const std::stop_token&) { return gate.pass(), round; }));
+      }
+      gate.wait_for_arrivals(2);
+      gate.open();
+      for (int n = 0; n < 2; ++n) CHECK(must(batch.receive()).value() == round);
+    }
+  });
+}
+
+TEST_CASE("a loop with a timeout throws on time, and frees the producer") {
+  explore([] {
+    BatchPool pool(1);
+    Batch<int> batch(pool, 1);
+    const std::jthread producer([&] {
+      must(batch.queue(zero));
+      while (batch.queue(until_stopped) == Status::ok) continue;
+    });
+    const auto start = std::chrono::steady_clock::now();
+    int seen = 0;
+    const auto read = [&] {
+      for (Outcome<int>& outcome : batch.results_for(1h)) seen += 1 + outcome.value();
+    };
+    CHECK_THROWS_WITH_AS(read(), "refused: timed out", Refused);
+    CHECK(seen == 1);
+    CHECK((std::chrono::steady_clock::now() - start) / 1min == 60);
+  });
+}
+
+TEST_CASE("a return from a loop with a timeout frees the producer") {
+  explore([] {
+    BatchPool pool(1);
+    Batch<int> batch(pool, 1);
+    const std::jthread producer([&] {
+      while (batch.queue(zero) == Status::ok) continue;
+    });
+    for (Outcome<int>& outcome : batch.results_for(1h)) {
+      if (outcome.value() == 0) return;
+    }
+    FAIL("the stream ended");
+  });
+}
+
+TEST_CASE("a slow loop runs out of time though outcomes are ready, unless all jobs have ended") {
+  for (const bool complete : {false, true}) {
+    explore({.schedules = 20}, [complete] {
+      BatchPool pool(1);
+      Batch<void> batch(pool);
+      for (int n = 0; n < 3; ++n) must(batch.queue([] {}));
+      if (complete) batch.queue_complete();
+      int seen = 0;
+      try {
+        for (Outcome<void>& outcome : batch.results_for(1h)) {
+          seen += outcome.has_value() ? 1 : 0;
+          advance(2h);
+        }
+      } catch (const Refused& refusal) {
+        CHECK(refusal.status == Status::timed_out);
+      }
+      CHECK(seen == (complete ? 3 : 1));
+    });
+  }
+}

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "05-batch-results/batch.hpp"
+#include "05-batch-results/in_order.hpp"
+#include "common/sync/channel.hpp"
 
 namespace pools::testing {
 
@@ -112,6 +114,31 @@ class StreamSubject {
   Batch<int> batch_{pool_, 4};
   int cancelled_ = 0;
   std::jthread reader_;
+};
+
+// One call of for_each_in_order, on a thread of its own, whose inputs are the submitted tasks.
+class OrderedSubject {
+ public:
+  explicit OrderedSubject(std::size_t limit, ErrorHandler on_error = print_error)
+      : caller_([this, limit, on_error = std::move(on_error)] {
+          const auto next = [this] { return tasks_.receive().value; };
+          const auto job = [&](Task task) { run_guarded(std::move(task), on_error); };
+          must(for_each_in_order(next, limit, job, [](std::monostate) {}, {.window = limit + 1}));
+        }) {}
+  ~OrderedSubject() { tasks_.close(); }
+
+  Status submit(Task&& task) { return tasks_.try_send(std::move(task)); }
+  Status close() {
+    tasks_.close();
+    const std::lock_guard lock(joining_);
+    if (caller_.joinable()) caller_.join();
+    return Status::ok;
+  }
+
+ private:
+  Channel<Task> tasks_{64};
+  std::mutex joining_;
+  std::jthread caller_;
 };
 
 }  // namespace pools::testing

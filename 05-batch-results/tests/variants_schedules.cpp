@@ -6,3 +6,5 @@
 #include "common/testing/contract/variants.hpp"
 
 TEST_CASE("a batch on N workers holds exactly N jobs") { check_held_jobs("stream", 3); }
+
+TEST_CASE("results in order on N workers hold exactly N jobs") { check_held_jobs("ordered", 3); }

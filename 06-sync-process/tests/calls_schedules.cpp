@@ -172,3 +172,16 @@ TEST_CASE("a job may call its own pool while a worker is free, and is refused af
 TEST_CASE("SyncPool keeps its promises under random use") {
   use_at_random_under_the_scheduler<SyncSubject>();
 }
+
+TEST_CASE("a job may return nothing") {
+  explore({.schedules = 10}, [] {
+    int sum = 0;
+    SyncPool<int, void> pool(1, [&](int n) {
+      if (n < 0) throw Boom();
+      sum += n;
+    });
+    must(pool.process(7));
+    CHECK(sum == 7);
+    CHECK_THROWS_AS(must(pool.process(-1)), Boom);
+  });
+}

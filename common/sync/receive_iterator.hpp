@@ -9,7 +9,7 @@
 namespace pools {
 
 // Makes a range-for out of `source.receive()`, like Go's `for item := range channel`. The loop ends
-// when the source says closed. A loop cannot return any other refusal, so it throws that.
+// when the source says closed. A loop cannot return any other refusal, so it throws Refused.
 template <typename Source, typename T>
 class ReceiveIterator {
  public:

@@ -5,7 +5,9 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
+#include <variant>
 
 namespace pools {
 
@@ -40,20 +42,31 @@ inline const char* to_string(Status status) {
   return "unknown";
 }
 
+// No variable can hold a void, so the empty type std::monostate stands in for it.
+template <typename T>
+using Storable = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
+
 // A value, or the reason why there is none. `value` is set exactly when `status` is ok.
 template <typename T>
 struct [[nodiscard]] Result {
   Status status;
-  std::optional<T> value = std::nullopt;
+  std::optional<Storable<T>> value = std::nullopt;
+};
+
+// A refusal as an exception, for code that cannot return it.
+struct Refused : std::runtime_error {
+  explicit Refused(Status why)
+      : std::runtime_error(std::string("refused: ") + to_string(why)), status(why) {}
+  Status status;
 };
 
 // For a caller that expects no refusal. This is Go's `if err != nil { panic(err) }`.
 inline void must(Status status) {
-  if (status != Status::ok) throw std::runtime_error(std::string("refused: ") + to_string(status));
+  if (status != Status::ok) throw Refused(status);
 }
 
 template <typename T>
-T must(Result<T> result) {
+Storable<T> must(Result<T> result) {
   must(result.status);
   return std::move(*result.value);
 }
@@ -64,6 +77,9 @@ inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max()
 // These return `count`, so that a constructor can check it in its initialiser list.
 // A negative number that was converted to std::size_t lies in the upper half of its range.
 inline std::size_t require_count(std::size_t count, const char* name) {
+  if (count == unlimited) {
+    throw std::invalid_argument(std::string(name) + " needs a bound: it cannot be unlimited");
+  }
   if (count == 0 || count > unlimited / 2) {
     throw std::invalid_argument(std::string(name) + " must be at least 1");
   }

@@ -1,9 +1,11 @@
 // From the channel to RingPool, one change at a time, so that each can be measured.
 
+#include <chrono>
 #include <deque>
 
 #include "04-func-pool/parking.hpp"
 #include "04-func-pool/ring.hpp"
+#include "common/sync/pool/tuned_wait.hpp"
 #include "tools/bench/contender.hpp"
 
 using namespace pools;
@@ -55,33 +57,38 @@ class LockedQueue {
   }
   bool can_push() { return size() < capacity_; }
   bool can_pop() { return size() > 0; }
-
- private:
   std::size_t size() {
     const std::lock_guard lock(mutex_);
     return items_.size();
   }
 
+ private:
   const std::size_t capacity_;
   std::mutex mutex_;  // guards items_
   std::deque<std::size_t> items_;
 };
 
 // Lesson 01's program, on a ring.
-template <typename Sleepers, typename Queue, bool pause = false>
+template <typename Sleepers, typename Queue, bool pause = false, bool naps = false>
 void on_a_ring(Run& run) {
   Queue ring(run.queue());
   alignas(cache_line) std::mutex mutex;
   alignas(cache_line) Sleepers receivers(mutex);
   alignas(cache_line) Sleepers sender(mutex);
+  Nap nap(std::chrono::microseconds(500));
 
   const auto send = [&](std::size_t i) {
     while (ring.try_push(i) != Status::ok) {
       if (pause) pause_briefly();
       if (pause && ring.can_push()) continue;
       std::unique_lock lock(mutex);
-      must(sender.wait(lock, Deadline::never(), [&] { return ring.can_push(); }));
+      const auto wait = [&](Deadline end) {
+        return sender.wait(lock, end, [&] { return ring.can_push(); }) == Status::ok;
+      };
+      if (naps) nap.take_if_due(Deadline::never(), wait);
+      wait(Deadline::never());
     }
+    std::atomic_thread_fence(std::memory_order_seq_cst);  // The push ends with only a release.
     receivers.wake_one();
   };
   const auto receive = [&] {
@@ -93,7 +100,7 @@ void on_a_ring(Run& run) {
       i = ring.try_pop();
       if (ring.can_pop()) receivers.wake_one();
     }
-    sender.wake_one();
+    if (!naps || !nap.in_progress() || ring.size() <= run.queue() / 2) sender.wake_one();
     return *i;
   };
 
@@ -115,6 +122,7 @@ const Lesson lesson{
         contender("once", on_a_ring<Parking, Packed>, "one wake-up at a time"),
         contender("apart", on_a_ring<Parking, Apart>, "head and tail on their own lines"),
         contender("pause", on_a_ring<Parking, Apart, true>, "pause before parking"),
+        contender("nap", on_a_ring<Parking, Apart, true, true>, "nap if that happens often"),
         contender("locked", on_a_ring<Parking, LockedQueue, true>, "`pause`, with a mutex again")}};
 
 int main(int argc, char** argv) { return run_lesson(lesson, argc, argv); }

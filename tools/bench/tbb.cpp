@@ -3,6 +3,7 @@
 #include <oneapi/tbb/concurrent_queue.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
@@ -37,6 +38,26 @@ void parallel_for(Run& run) {
   });
 }
 
+// Results in order, with as many items under way as lesson 05's window allows.
+template <bool caller_is_a_worker>
+void pipeline(Run& run) {
+  using tbb::filter_mode;
+  std::size_t taken = 0;
+  std::size_t stored = 0;
+  const auto next = [&](tbb::flow_control& flow) {
+    if (taken == run.items()) flow.stop();
+    return taken == run.items() ? taken : taken++;
+  };
+  const auto job = [&](std::size_t i) { return run.compute(i); };
+  const auto use = [&](std::string text) { run.store(stored++, std::move(text)); };
+  in_arena(run.workers() - (caller_is_a_worker ? 1 : 0), 1, run, [&](std::size_t, std::size_t) {
+    tbb::parallel_pipeline(
+        run.queue(), tbb::make_filter<void, std::size_t>(filter_mode::serial_in_order, next) &
+                         tbb::make_filter<std::size_t, std::string>(filter_mode::parallel, job) &
+                         tbb::make_filter<std::string, void>(filter_mode::serial_in_order, use));
+  });
+}
+
 void bounded_queue(Run& run) {
   tbb::concurrent_bounded_queue<std::size_t> queue;
   queue.set_capacity(static_cast<std::ptrdiff_t>(run.queue()));
@@ -55,6 +76,8 @@ const Lesson lesson{
                  contender("group-inline", task_group<1, true>, "task_group, N threads in all"),
                  contender("group-several", task_group<several, false>, "several submitters"),
                  contender("parallel-for", parallel_for, "one bulk call"),
+                 contender("pipeline", pipeline<false>, "in order, N workers and the caller"),
+                 contender("pipeline-inline", pipeline<true>, "in order, N threads in all"),
                  contender("queue", bounded_queue, "concurrent_bounded_queue")}};
 
 int main(int argc, char** argv) { return run_lesson(lesson, argc, argv); }

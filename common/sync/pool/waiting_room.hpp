@@ -21,10 +21,9 @@ class WaitingRoom {
   void wake_one() { door_.notify_one(); }
   void wake_all() { door_.notify_all(); }
 
-  // Spins for a moment, or until the next wake-up, for a caller that could go on but need not
-  // hurry.
-  void linger(std::unique_lock<std::mutex>& lock) {
-    door_.spin(lock);
+  // Tuning: waits a moment for the next wake-up, for a caller that could go on but need not hurry.
+  void linger(std::unique_lock<std::mutex>& lock, Deadline deadline) {
+    door_.spin(lock, deadline);
     wake_one();  // We may have taken a wake-up that was meant for a waiter.
   }
 
@@ -49,7 +48,7 @@ class WaitingRoom {
   const WorkerThreads& workers_;
   const std::size_t limit_;
   std::size_t size_ = 0;
-  TunedCondition door_;
+  SpinningCondition door_;
 };
 
 }  // namespace pools

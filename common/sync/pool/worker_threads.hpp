@@ -62,23 +62,26 @@ class WorkerThreads {
     std::erase(ids_, std::this_thread::get_id());  // Once we are joined, a new thread may get it.
   }
 
-  // Waits until the retired threads have ended. Call it before start, so that a worker and its
-  // replacement are never alive together. Returns whether it released the lock meanwhile.
-  bool join_retired(std::unique_lock<std::mutex>& lock) {
+  // Whether a retired thread may still be alive. Such a thread is told no: it cannot join itself.
+  bool must_join_retired() const {
     const bool caller_has_retired = employer_ == this && self_ == nullptr;
-    if (all_joined() || caller_has_retired) return false;
-    while (!all_joined()) {
+    return !all_joined() && !caller_has_retired;
+  }
+
+  // Waits until the retired threads have ended, and may release the lock meanwhile. Call it before
+  // start, so that a worker and its replacement are never alive together.
+  void join_retired(std::unique_lock<std::mutex>& lock) {
+    while (must_join_retired()) {
       changed_.wait(lock, [this] { return !joining_; });
       if (retired_.joinable()) join_last_retired(lock);
     }
-    return true;
   }
 
-  // Waits until every thread has retired and ended. Several threads may do so at once.
-  Status join(std::unique_lock<std::mutex>& lock, Deadline deadline = Deadline::never()) {
-    const Status waited = deadline.wait(changed_, lock, [this] { return live_.empty(); });
+  // Waits until every thread has retired and ended, and says ok. Several threads may do so at once.
+  Status join(std::unique_lock<std::mutex>& lock) {
+    changed_.wait(lock, [this] { return live_.empty(); });
     join_retired(lock);
-    return waited;
+    return Status::ok;
   }
 
  private:

@@ -11,10 +11,9 @@
 #include "04-func-pool/func_pool.hpp"
 #include "04-func-pool/ring_pool.hpp"
 #include "05-batch-results/batch.hpp"
+#include "05-batch-results/in_order.hpp"
 #include "06-sync-process/sync_pool.hpp"
 #include "common/sync/wait_group.hpp"
-#include "common/sync/waiting_room.hpp"
-#include "common/sync/worker_threads.hpp"
 
 int main() {
   std::atomic<int> sum = 0;
