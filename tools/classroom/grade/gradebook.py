@@ -101,6 +101,9 @@ class Gradebook:
     def _maximum(self, person: Person) -> tuple[Fraction, str]:
         """The points, and the decimal mark that they are written with."""
         roster = self.roster
+        if roster.system == CANVAS and not roster.points:
+            raise Refusal(f"{roster.path} has no row Points Possible, so the maximum for "
+                          f"'{self.column}' is not known. Export it again.")
         typed = (person.cells[roster.columns["maximum"][0]] if "maximum" in roster.columns else
                  self._grade_in(roster.points) if roster.points else "")
         found = POINTS.fullmatch(re.sub(r"\s", "", unicodedata.normalize("NFKC", typed)))

@@ -111,7 +111,12 @@ class _Names:
             or len(names[each.id]) > 1  # A user has one name,
             or len(owners[each.name] - {""}) > 1  # hands in one student's work,
             or len(uploads[each.name, each.id, each.file]) > 1  # and has one file of each name.
-            or each.id not in self._by_id and self._directory.has_number(str(each.upload)))}
+            or self._is_student_number(each))}
+
+    def _is_student_number(self, reading: canvas.Reading) -> bool:
+        """Whether what it takes for the upload's number is one, and its id names nobody else."""
+        return self._directory.has_number(str(reading.upload)) and all(
+            str(reading.upload) in person.numbers for person in self._by_id.get(reading.id, []))
 
     def unwrapped(self, files: list[File]) -> list[File]:
         """What is in a folder that holds the whole class, as unpacking leaves one, or nothing."""

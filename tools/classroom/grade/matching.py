@@ -44,8 +44,9 @@ class _Matcher:
         if author.system != CANVAS:
             return self._by_label(author)
         found = [self._from_canvas(each) for each in (author, *self._download.rivals[author])]
-        sure = list(dict.fromkeys(each.people[0] for each in found if not each.doubt))
-        return any_of(sure) if sure else found[0]
+        if all(each.doubt for each in found):
+            return found[0]
+        return any_of(list(dict.fromkeys(person for each in found for person in each.people)))
 
     def _by_label(self, author: Author) -> Match:
         """The files in a folder may have a student's name too."""

@@ -30,6 +30,7 @@ HEADINGS = {
 CANVAS_HEADINGS = ("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID",
                    "Integration ID", "Root Account", "Section")  # in the order that it imports
 IDENTITY = ("name", "first", "last", "id", "participant", "number", "login")
+TOTAL = re.compile(r"(total|average|mean|合计|总计|平均分?)\W*", re.IGNORECASE)  # a list's last row
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)  # as Excel saves a long number
 
 
@@ -66,7 +67,8 @@ class Roster:
                 if row != self.header]
         self.points = next((row for row in rows if "pointspossible" in map(key, row)), None)
         people = [self._person(row) for row in rows if row is not self.points]
-        self.people = [person for person in people if person.name]
+        self.people = [person for person in people if person.id or person.numbers
+                       or person.names and not self.system and not TOTAL.fullmatch(person.name)]
         if not self.people:
             raise Refusal(f"{path} lists no students.")
 
@@ -95,10 +97,10 @@ class Roster:
             if ROUNDED.fullmatch(number):
                 raise Refusal(f"{self.path} has {number} for a student's number: a spreadsheet "
                               "has rounded it. Export it again, or format that column as text.")
-        given = [number for number in given if key(number)]
+        given = [number for number in given if key(number) and not TOTAL.fullmatch(number)]
         numbers = [form for number in given for form in (number, number.partition("@")[0])]
-        name = cell("name") or f"{cell('first')} {cell('last')}".strip()
-        system_id = re.sub(r"\D", "", own_id) if self.system else ""
+        name = " ".join((cell("name") or f"{cell('first')} {cell('last')}").split())
+        system_id = key(re.sub(r"\D", "", own_id)) if self.system else ""
         return Person(cells, name or own_id or "".join(given[:1]), system_id,
                       system_id or "".join(given[:1]), _keys(_orders(name)), _keys(numbers),
                       cell("group").strip(), cell("status").strip() if self.system else "")
@@ -106,7 +108,8 @@ class Roster:
 
 def _keys(texts: list[str]) -> set[str]:
     """A file's name may have 20230101 for 2023-0101."""
-    return {form for text in texts for form in (key(text), key(text).replace(" ", ""))} - {""}
+    return {key(form) for text in texts
+            for form in (text, re.sub(r"(?<=\d)[\W_]+(?=\d)", "", text))} - {""}
 
 
 def _orders(name: str) -> list[str]:

@@ -61,7 +61,7 @@ class Scheme:
         weight = self.weights[exercise]
         if verdict.passed or not starter or not verdict.kept:
             return Score(weight * verdict.passed, weight)
-        to_earn = set(exercise.cases()) - set(starter.kept)
+        to_earn = {*verdict.kept, *(each.cause for each in verdict.broken)} - set(starter.kept)
         kept = len(to_earn & set(verdict.kept))
         reason = f"keeps {kept} of the {len(to_earn)} promises that the starter breaks"
         if kept == len(to_earn):  # Only a pass earns full marks.

@@ -5,13 +5,15 @@ are written out here a second time, apart from the code that reads the names.
 """
 
 import csv
+import functools
 import io
 import random
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from unittest import mock
 
-from .. import Refusal
+from .. import Refusal, catalog
 from ..grade.archives import File
 from ..grade.layouts import divide
 from ..grade.matching import match
@@ -23,7 +25,7 @@ from ..judge.checker import Answer
 from .downloads import ClassTest
 from .support import SLOTS
 
-CLASSES = 100  # of each kind
+CLASSES = 300  # of each kind
 NAMES = ("Doe, Jane", "Doe, Jane", "Jane, Doe", "Li, Na", "Lin, A", "O'Neil, Zoë", "ONeil, Zoë",
          "张三", "张三", "张三丰", "李四", "林小舟_2023010101", "林小舟", "Late, Ann", "Anon", "Red",
          "van der Berg, Jo-Ann", "Smith_2, Bo", "Smith, Bo", "7", "=1+1", "Nguyễn, Văn", "किरण",
@@ -59,6 +61,7 @@ def moodle_prefix(name: str, number: int, is_group: bool) -> str:
     return re.sub("""[&<>"`|':\\\\/]""", "", f"{name.replace('_', ' ')}_{number}")
 
 
+@mock.patch.object(catalog, "all_exercises", functools.cache(catalog.all_exercises))
 class MadeUpClassesTest(ClassTest):
     def make_class(self, seed: int) -> None:
         self.chance = chance = random.Random(seed)

@@ -82,6 +82,7 @@ class CanvasTest(ClassTest):
         expected = self.filled_in(FROM_CANVAS, CANVAS, "pools")
         for text in ("\ufeff" + CANVAS, CANVAS.replace("\n", "\r\n"), "Spring term\n\n" + CANVAS,
                      CANVAS.replace(",123,", ",123.0,"), CANVAS.replace("Student,ID", "STUDENT,id"),
+                     CANVAS + "Total,,,,,,7.00\n", CANVAS.replace(",123,", ",１２３,"),
                      CANVAS + ",,,,,,,\n\n", CANVAS.replace(",", "\t").replace("\t ", ", ")):
             self.assertEqual(self.filled_in(FROM_CANVAS, text, "pools"), expected)
 
@@ -150,7 +151,7 @@ class MaximumTest(ClassTest):
     def test_so_does_a_scale_or_no_maximum_at_all(self) -> None:
         for text, reason in ((WORKSHEET.replace('"Maximum grade"', "Scale"), "on a scale"),
                              (WORKSHEET.replace('"Maximum grade"', "Other"), "gives nothing"),
-                             (CANVAS.replace("    Points Possible", ""), "gives nothing"),
+                             (CANVAS.replace("    Points Possible", ""), "no row Points"),
                              (CANVAS.replace("10.00", "10.000"), "may mean 10 or 10000"),
                              (GRADEBOOK.replace("org,-", "org,Competent"), "not graded in points")):
             with self.subTest(reason), self.assertRaisesRegex(Refusal, reason):
@@ -198,6 +199,11 @@ class FilesTest(ClassTest):
     def test_without_the_library_a_workbook_gets_advice(self) -> None:
         with mock.patch.dict(sys.modules, openpyxl=None):
             self.assertRaisesRegex(Refusal, "python3-openpyxl", Roster, self.write("a.xlsx", ""))
+
+    def test_thousands_and_a_total_are_the_spreadsheets_own(self) -> None:
+        text = LIST.replace("2023010101", '"2,023,010,101"') + ",合计,\n"
+        self.assertEqual([row[2] for row in self.filled_in(["2023010101/00a.hpp"], text)[1:]],
+                         ["1", ""])
 
     def test_a_list_in_two_blocks_is_refused(self) -> None:
         for header in ("学号,姓名,学号,姓名", "Name,,Name,", "学号,姓名,Student ID,Name"):
