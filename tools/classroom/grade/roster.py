@@ -101,6 +101,8 @@ class Roster:
         numbers = [form for number in given for form in (number, number.partition("@")[0])]
         name = " ".join((cell("name") or f"{cell('first')} {cell('last')}").split())
         system_id = key(re.sub(r"\D", "", own_id)) if self.system else ""
+        if self.system == CANVAS:  # Its import would read 1,234 as user 1.
+            cells[self.columns["id"][0]] = system_id
         return Person(cells, name or own_id or "".join(given[:1]), system_id,
                       system_id or "".join(given[:1]), _keys(_orders(name)), _keys(numbers),
                       cell("group").strip(), cell("status").strip() if self.system else "")
