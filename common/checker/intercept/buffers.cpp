@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdarg>
+#include <cstdint>
 #include <cstdio>
 #include <ctime>
 
@@ -33,16 +34,17 @@ namespace {
   }
 }
 
+constexpr std::size_t no_limit = SIZE_MAX;
+
 // How much it writes is known only afterwards, and dead memory must be found before.
 [[gnu::always_inline]] inline int print_into(char* to, std::size_t most, const char* format,
                                              va_list arguments) {
   announce(Action::write, to, most == 0 ? 0 : 1);
-  const int length = std::vsnprintf(to, most, format, arguments);
+  const int length = most == no_limit ? std::vsprintf(to, format, arguments)
+                                      : std::vsnprintf(to, most, format, arguments);
   if (length > 0) announce(Action::write, to, std::min(most, static_cast<std::size_t>(length) + 1));
   return length;
 }
-
-constexpr std::size_t no_limit = INT32_MAX;
 
 }  // namespace
 

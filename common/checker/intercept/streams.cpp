@@ -59,14 +59,16 @@ POOLS_STREAM(write, void, begin_input, (void* sentry, std::istream& stream, bool
 POOLS_STREAM(write, void, begin_wide_output, (void* sentry, std::wostream& stream),
              (sentry, stream), "_ZNSt13basic_ostreamIwSt11char_traitsIwEE6sentryC1ERS2_")
 
-// str(), str(text) and close(). Before C++20, str() has another symbol, without the R.
-#define POOLS_STRING_STREAM(Stream, symbol)                                                        \
-  POOLS_STREAM(read, std::string, text_of_##Stream, (const std::Stream& stream), (stream),         \
-               "_ZNKR" symbol "3strEv")                                                            \
-  POOLS_STREAM(read, std::string, text_of_older_##Stream, (const std::Stream& stream), (stream),   \
-               "_ZNK" symbol "3strEv")                                                             \
-  POOLS_STREAM(write, void, set_text_of_##Stream, (std::Stream & stream, const std::string& text), \
-               (stream, text), "_ZN" symbol "3strERKNS_12basic_stringIcS2_S3_EE")
+// str() and str(text), as C++20 has them and as earlier versions do.
+#define POOLS_STRING_STREAM(Stream, symbol)                                                      \
+  POOLS_STREAM(read, std::string, text_of_##Stream, (const std::Stream& stream), (stream),       \
+               "_ZNKR" symbol "3strEv")                                                          \
+  POOLS_STREAM(read, std::string, text_of_older_##Stream, (const std::Stream& stream), (stream), \
+               "_ZNK" symbol "3strEv")                                                           \
+  POOLS_STREAM(write, void, copy_into_##Stream, (std::Stream & stream, void* text),              \
+               (stream, text), "_ZN" symbol "3strERKNS_12basic_stringIcS2_S3_EE")                \
+  POOLS_STREAM(write, void, move_into_##Stream, (std::Stream & stream, void* text),              \
+               (stream, text), "_ZN" symbol "3strEONS_12basic_stringIcS2_S3_EE")
 POOLS_STRING_STREAM(ostringstream, "St7__cxx1119basic_ostringstreamIcSt11char_traitsIcESaIcEE")
 POOLS_STRING_STREAM(stringstream, "St7__cxx1118basic_stringstreamIcSt11char_traitsIcESaIcEE")
 

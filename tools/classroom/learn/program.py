@@ -101,7 +101,10 @@ def _several_programs(homework: Homework, mains: Sequence[Path], args: Sequence[
     elsewhere = [main.parent for main in mains if not mains[0].is_relative_to(main.parent)]
     needed = [source for source in homework.sources
               if source not in mains and not any(map(source.is_relative_to, elsewhere))]
-    example = _command(as_typed([mains[0], *needed]), args)
+    headers = [folder for folder in homework.header_folders
+               if not any(source.is_relative_to(folder) for source in homework.sources)]
+    tops = [folder for folder in headers if folder.parent not in headers]
+    example = _command(as_typed([mains[0], *needed, *tops]), args)
     return Verdict(False, f"has {len(mains)} files with a main(). Name one, and the files that it "
                           f"needs, as in: {example}",
                    "".join(f"  {shown(main)}\n" for main in mains))

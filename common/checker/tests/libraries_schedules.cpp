@@ -1,0 +1,108 @@
+// Races on memory that only the compiled C and C++ libraries touch.
+
+#include <cstdio>
+#include <cstring>
+#include <ctime>
+#include <fstream>
+#include <iostream>
+#include <mutex>
+#include <sstream>
+#include <string>
+#include <syncstream>
+#include <thread>
+
+#include "common/checker/tests/stories.hpp"
+
+// NOLINTBEGIN(concurrency-mt-unsafe): those are the planted bugs
+namespace pools::testing {
+namespace {
+
+void at_once(const std::function<void()>& first, const std::function<void()>& second) {
+  const std::jthread other(first);
+  second();
+}
+
+// The two race on the Shared, and do not once a mutex guards it.
+template <typename Shared>
+void check_needs_a_lock(void (*first)(Shared&), void (*second)(Shared&)) {
+  check_story({"Data race"}, [&] {
+    Shared shared{};
+    at_once([&] { first(shared); }, [&] { second(shared); });
+  });
+  explore({.schedules = 5}, [&] {
+    Shared shared{};
+    std::mutex mutex;
+    const auto locked = [&](void (*use)(Shared&)) {
+      const std::lock_guard lock(mutex);
+      use(shared);
+    };
+    at_once([&] { locked(first); }, [&] { locked(second); });
+  });
+}
+
+TEST_CASE("a stream that two threads share needs a lock") {
+  const auto print = [](auto& stream) { stream << 1; };
+  check_needs_a_lock<std::ostringstream>(print, [](auto& log) { log << "two" << std::endl; });
+  check_needs_a_lock<std::ostringstream>(print, [](auto& log) { CHECK(log.str().size() < 2U); });
+  check_needs_a_lock<std::stringstream>(print, [](auto& log) { log.get(); });
+  check_needs_a_lock<std::stringstream>(print, [](auto& log) { log.str(std::string()); });
+  check_needs_a_lock<std::ofstream>(print, print);
+  check_needs_a_lock<std::ofstream>(print, [](auto& file) { file.close(); });
+}
+
+TEST_CASE("threads may share std::cout, printf, and a stream behind std::osyncstream") {
+  explore([] {
+    std::ostringstream log;
+    const auto print = [&] {
+      std::cout << std::hex << 10 << std::dec << std::endl;
+      std::cerr << "error\n";
+      std::printf("%d %s\n", 1, "text");
+      std::osyncstream(log) << "line\n";
+    };
+    at_once(print, print);
+    CHECK(log.str() == "line\nline\n");
+  });
+}
+
+TEST_CASE("std::cout needs a lock once it is told not to keep in step with printf") {
+  check_story({"Data race"}, [] {
+    std::ios::sync_with_stdio(false);
+    at_once([] { std::cout << 1; }, [] { std::cout << 2; });
+  });
+}
+
+struct Line {
+  char text[32] = "1 2";
+  int number = 0;
+};
+
+TEST_CASE("a buffer that the C library writes needs a lock") {
+  const auto format = [](Line& line) { std::snprintf(line.text, sizeof line.text, "%d", 42); };
+  check_needs_a_lock<Line>(format, format);
+  check_needs_a_lock<Line>(format, [](Line& line) { std::puts(line.text); });
+  check_needs_a_lock<Line>(format, [](Line& line) { std::printf("%g %s.", 0.5, line.text); });
+  check_needs_a_lock<Line>(format, [](Line& line) { std::sprintf(line.text, "%d", 7); });
+  check_needs_a_lock<Line>(format, [](Line& line) { std::strcpy(line.text, "3"); });
+  check_needs_a_lock<Line>(format, [](Line& line) { std::strncat(line.text, "345", 2); });
+  check_needs_a_lock<Line>([](Line& line) { std::sscanf("7", "%d", &line.number); },
+                           [](Line& line) { ++line.number; });
+}
+
+TEST_CASE("only the bytes that snprintf writes count, not the size that it is given") {
+  explore([] {
+    Line line;
+    at_once([&] { std::snprintf(line.text, sizeof line.text, "%d", 42); },
+            [&] { line.text[3] = 'x'; });
+  });
+}
+
+TEST_CASE("the C library's own memory for localtime and strtok needs a lock") {
+  const auto ask_the_time = [](time_t& time) { std::localtime(&time); };
+  check_needs_a_lock<time_t>(ask_the_time, ask_the_time);
+  const auto split = [](int& /*nothing shared*/) { std::strtok(Line().text, " "); };
+  check_needs_a_lock<int>(split, split);
+}
+
+}  // namespace
+}  // namespace pools::testing
+// NOLINTEND(concurrency-mt-unsafe)

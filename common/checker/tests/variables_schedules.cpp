@@ -1,0 +1,252 @@
+// A variable that nobody has set, and one whose block has ended.
+
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <variant>
+#include <vector>
+
+#include "common/checker/tests/stories.hpp"
+
+namespace pools::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+// It keeps the compiler's own warnings out of these tests.
+template <typename T>
+T value_of(T& variable) {
+  return variable;
+}
+
+struct Order {
+  explicit Order(int number) : id(number) {}
+
+  int id;
+  std::string customer;
+  double price;  // set later
+};
+
+TEST_CASE("a local variable that nobody has set is found at its first read") {
+  check_story({"Unset value of open", "reads a variable that nobody has set"}, [] {
+    bool open;
+    value_of(open);
+  });
+  check_story({"Unset value of total", "* thread 1"}, [] {
+    long total;
+    std::jthread([&] { total += 5; }).join();
+  });
+  check_story({"Unset value of marks[2]"}, [] {
+    std::array<int, 3> marks;
+    marks[0] = marks[1] = 7;
+    for (int& mark : marks) value_of(mark);
+  });
+}
+
+TEST_CASE("a variable that is set in only some schedules is found") {
+  check_story({"Unset value of winner"}, [] {
+    std::mutex mutex;
+    const char* winner;
+    const std::jthread runner([&] {
+      const std::lock_guard lock(mutex);
+      winner = "runner";
+    });
+    std::this_thread::yield();
+    const std::lock_guard lock(mutex);
+    value_of(winner);
+  });
+}
+
+TEST_CASE("an unset member or element on the heap is found") {
+  check_story({"Unset value of", "price"}, [] {
+    const auto order = std::make_shared<Order>(1);
+    order->price *= 2;
+  });
+  check_story({"Unset value of counts[1]"}, [] {
+    auto* counts = static_cast<int*>(std::malloc(2 * sizeof(int)));
+    counts[0] = 0;
+    ++counts[1];
+  });
+}
+
+TEST_CASE("an object may be moved with a member unset, and the member is then still unset") {
+  const auto queue_an_order = [](bool sets_the_price) {
+    Order order(1);
+    std::deque<Order> queue;
+    queue.push_back(std::move(order));
+    Order taken = queue.front();
+    if (sets_the_price) taken.price = 2.5;
+    value_of(taken.price);
+  };
+  explore([&] { queue_an_order(true); });
+  check_story({"Unset value of", "price"}, [&] { queue_an_order(false); });
+}
+
+#if defined(__x86_64__) && !defined(__clang__)
+TEST_CASE("what the constructor of a temporary object leaves out is unset") {
+  check_story({"Unset value of", "price"}, [] {
+    std::vector<Order> orders;
+    orders.push_back(Order(1));
+    orders[0].price *= 2;
+  });
+}
+#endif
+
+TEST_CASE("a pointer that nobody has set is named as such, and not as a crash") {
+  check_story({"follows a pointer that nobody has set"}, [] {
+    int count = 0;
+    int* counter;
+    if (threads_started() > 0) counter = &count;
+    ++*counter;
+  });
+}
+
+TEST_CASE("padding, unions, bit-fields and empty values may be copied") {
+  struct Padded {
+    char tag;
+    int count;
+  };
+  struct Pair {
+    int first;
+    int second;
+  };
+  struct Tagged {
+    std::string name;
+    union {
+      int number;
+      float fraction;
+    };
+    unsigned ready : 1;
+    unsigned rest : 31;
+  };
+  explore([] {
+    Padded padded;
+    padded.tag = 'a';
+    padded.count = 1;
+    Pair pair;
+    Tagged tagged;
+    tagged.ready = 1;
+    std::optional<long> nothing;
+    std::variant<std::monostate, double> neither;
+    CHECK(value_of(padded).count == 1);
+    *std::make_unique<Pair>() = value_of(pair);
+    CHECK(value_of(tagged).ready + 0 == 1);
+    CHECK(!value_of(nothing).has_value());
+    CHECK(value_of(neither).index() == 0U);
+    int unset;
+    int copy = 0;
+    std::memcpy(&copy, &unset, sizeof copy);
+  });
+}
+
+TEST_CASE("what a compiled library writes is set, whatever its bytes") {
+  explore({.schedules = 1}, [] {
+    int number;
+    double fraction;
+    bool flag;
+    std::istringstream("7 0.5 1") >> number >> fraction >> flag;
+    CHECK((number == 7 && fraction == 0.5 && flag));
+    for (int byte = 1; byte < 256; ++byte) {
+      char text[2];
+      std::snprintf(text, sizeof text, "%c", byte);
+      CHECK(value_of(text[0]) == static_cast<char>(byte));
+    }
+  });
+}
+
+TEST_CASE("a thread that uses a variable after its block has ended is found") {
+  check_story({"Use after the end of ticket", "has left a block", "whose block has ended"}, [] {
+    std::thread clerk;
+    if (threads_started() == 0) {
+      int ticket = 7;
+      clerk = std::thread([&] { value_of(ticket); });
+    }
+    clerk.join();
+  });
+}
+
+TEST_CASE("the end of a block races with a use that it does not wait for") {
+  check_story({"Race with destruction of ticket", "has left a block"}, [] {
+    std::thread clerk;
+    {
+      int ticket = 7;
+      clerk = std::thread([&] { value_of(ticket); });
+      std::this_thread::sleep_for(1s);
+    }
+    clerk.join();
+  });
+}
+
+TEST_CASE("a thread's own pointer into a block that has ended is found") {
+  check_story({"Use after the end of square"}, [] {
+    std::vector<const int*> squares;
+    for (int i = 0; i < 2; ++i) {
+      const int square = i * i;
+      squares.push_back(&square);
+    }
+    CHECK(*squares[0] + 1 > 0);
+  });
+}
+
+struct AddsOnLeaving {
+  ~AddsOnLeaving() { *total += 1; }
+  int* total;
+};
+
+void add_one(int** total) { **total += 1; }
+
+TEST_CASE("a block's variables live through its destructors, however it is left") {
+  explore([] {
+    for (int way = 0; way < 4; ++way) {
+      try {
+        int total = 0;
+        const AddsOnLeaving adds = {&total};
+        [[gnu::cleanup(add_one)]] int* adds_as_in_c = &total;
+        std::ostringstream log;
+        const std::jthread worker([&] { log << ++*adds_as_in_c; });
+        if (way == 0) continue;
+        if (way == 1) throw std::runtime_error("left");
+        if (way == 3) return;
+      } catch (const std::exception& error) {
+        std::string what = error.what();
+        std::jthread([&] { what += "!"; }).join();
+      }
+    }
+  });
+}
+
+TEST_CASE("a block's variables are alive while a library calls back into the tested code") {
+  explore([] {
+    for (int round = 0; round < 2; ++round) {
+      int items[] = {3, 1, 2};
+      std::qsort(items, 3, sizeof(int), [](const void* left, const void* right) {
+        return *static_cast<const int*>(left) - *static_cast<const int*>(right);
+      });
+      CHECK(items[0] == 1);
+    }
+  });
+}
+
+TEST_CASE("a local that is returned may be moved while a thread still uses it") {
+  const auto collect = [](bool joins) {
+    std::vector<int> results(1);
+    std::jthread worker([&] { results.at(0) = 7; });
+    if (joins) worker.join();
+    return results;
+  };
+  explore([&] { CHECK(collect(true)[0] == 7); });
+  check_story({"results"}, [&] { collect(false); });
+}
+
+}  // namespace
+}  // namespace pools::testing
