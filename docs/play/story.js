@@ -1,6 +1,6 @@
 // Steps through one failure. tools/classroom/learn/story.py puts this and the story into one page.
 "use strict";
-/* global say, hasWords, make, part, button, fill, onKeys, startPage, stateAfter, showScene */
+/* global say, hasWords, make, part, button, fill, onKeys, startPage, stateAfter, showScene, stepRow */
 
 /**
  * @typedef {object} Story
@@ -10,6 +10,7 @@
  * @property {string} message
  * @property {string} replay
  * @property {string[]} threads
+ * @property {string[]} own the names of the learner's variables
  * @property {boolean} omitted
  * @property {Step[]} steps
  * @property {Step[]} ends
@@ -21,32 +22,43 @@
   const story = JSON.parse(part("story").textContent || "");
   const { steps } = story;
   const sources = new Map(story.sources);
-  const marked = steps.flatMap((step, index) => (step.marked ? [index + 1] : []));
-  const wrongAt = marked.length ? marked[marked.length - 1] : steps.length;
-  // Where no step is to blame, as in a deadlock, the threads' last places are what went wrong.
-  const blamed = story.ends.filter((end) => ["deadlock", "leak"].includes(story.kind) || end.action === "running");
+  const countsOf = (/** @type {(step: Step) => unknown} */ isWanted) =>
+    steps.flatMap((step, index) => (isWanted(step) ? [index + 1] : []));
+  const marked = countsOf((step) => step.marked);
   let at = 0; // how many steps have been taken
   let file = story.sources[0][0];
-  const isOwn = (/** @type {Step} */ step) => step.file === story.sources[0][0];
-  const isBlamedOnPlaces = () => at === steps.length && !marked.length;
 
   /** @param {number} count */
   function goTo(count) {
     at = count;
-    const place = (isBlamedOnPlaces() && (blamed.find(isOwn) || blamed[0])) || steps[at - 1];
-    if (place && sources.has(place.file)) file = place.file;
+    const step = steps[at - 1];
+    if (step?.folded) { // A fold opens when the reader goes into it.
+      for (let index = at - 1; steps[index]?.folded; --index) steps[index].folded = false;
+      for (let index = at; steps[index]?.folded; ++index) steps[index].folded = false;
+    }
+    if (step && sources.has(step.file)) file = step.file;
     redraw();
     part("code").scrollIntoView({ block: "nearest" });
   }
 
+  /** The last marked step, seen from the learner's file if any of them is there. */
+  function goToCause() {
+    goTo(marked[marked.length - 1] || steps.length);
+    const own = marked.filter((count) => steps[count - 1].own).pop();
+    if (!own || !sources.has(steps[own - 1].file)) return;
+    file = steps[own - 1].file;
+    redraw();
+  }
+
   function drawControls() {
-    const to = (/** @type {number} */ count) =>
-      (count < 0 || count > steps.length || count === at ? null : () => goTo(count));
-    const forward = button("forward", say("forward"), to(at + 1));
+    const to = (/** @type {number | undefined} */ count) =>
+      (count === undefined || count === at ? null : () => goTo(count));
+    const stops = [0, ...countsOf((step) => !step.folded)];
+    const forward = button("forward", say("forward"), to(stops.find((count) => count > at)));
     forward.classList.add("primary");
-    fill("tools", button("first", say("first"), to(0)), button("back", say("back"), to(at - 1)),
-      forward, button("last", say("last"), to(steps.length)),
-      button("jump", say("jump"), () => goTo(wrongAt)));
+    fill("tools", button("first", say("first"), to(0)),
+      button("back", say("back"), to(stops.filter((count) => count < at).pop())),
+      forward, button("last", say("last"), to(steps.length)), button("jump", say("jump"), goToCause));
     Object.assign(part("slider"), { max: steps.length, value: at });
     fill("position", say("position", { at, count: steps.length }));
     fill("files", ...[...sources.keys()].map((name, index) => {
@@ -60,6 +72,19 @@
     }));
   }
 
+  /** The marked steps are always listed, however far apart they are. */
+  function drawCause() {
+    fill("cause-title", marked.length ? say("cause") : "");
+    fill("cause", ...marked.map((count) => {
+      const step = steps[count - 1];
+      const link = button(`cause-${count}`, "", () => goTo(count));
+      const why = (hasWords(`why_${step.reason}`) && say(`why_${step.reason}`)) || step.why;
+      link.append(...stepRow(step, count, story.threads, file, why ? make("em", why) : ""));
+      link.setAttribute("aria-current", `${count === at}`);
+      return make("li", link);
+    }));
+  }
+
   function draw() {
     const kind = say(hasWords(`kind_${story.kind}`) ? `kind_${story.kind}` : "failure");
     document.title = `${story.title}: ${kind}`;
@@ -67,22 +92,21 @@
     fill("brief",
       make("div", make("h1", kind), make("p", story.promise && say("brokePromise", { promise: story.promise }))),
       make("pre.message", story.message));
-    fill("legend", say("storyLegend"));
     fill("omitted", story.omitted ? say("omitted") : "");
-    fill("footer", make("p.keys", say("storyKeys")),
+    fill("footer", make("p", make("span.keys", say("storyKeys"), " "), say("storyLegend")),
       story.replay ? make("p", say("replay"), make("code", story.replay)) : "");
     drawControls();
+    drawCause();
 
     const taken = steps.slice(0, at);
-    const state = stateAfter(story.threads.length, steps, at, story.ends);
     const inFile = (/** @type {Step} */ step) => step.file === file;
-    const wrong = isBlamedOnPlaces() ? blamed : taken.filter((step) => step.marked);
-    const focus = (isBlamedOnPlaces() ? blamed : []).find(inFile) || taken.filter(inFile).pop() ||
+    const wrong = taken.filter((step) => step.marked && inFile(step));
+    const focus = (marked.includes(at) && wrong[wrong.length - 1]) || taken.filter(inFile).pop() ||
       steps.find(inFile) || story.ends.find(inFile);
     showScene({
-      threads: story.threads, state, steps: taken, fresh: Math.min(at, 1), file,
-      source: sources.get(file) || "", firstLine: 1, added: [],
-      wrong: wrong.filter(inFile).map((step) => step.line), focus: focus ? focus.line : 0,
+      threads: story.threads, state: stateAfter(story.threads.length, steps, at, story.ends), own: story.own,
+      steps: taken, fresh: Math.min(at, 1), file, source: sources.get(file) || "", firstLine: 1, added: [],
+      wrong: wrong.map((step) => step.line), focus: focus ? focus.line : 0,
       next: [], controls: () => [], goTo,
     });
   }
@@ -93,6 +117,6 @@
   onKeys((key) => keys.get(key));
   const slider = /** @type {HTMLInputElement} */ (part("slider"));
   slider.oninput = () => goTo(slider.valueAsNumber);
-  goTo(steps.findIndex(isOwn) + 1); // What comes before that is the test setting things up.
+  goTo(countsOf((step) => step.own && !step.folded)[0] || 0); // Before that, the test sets things up.
   scrollTo(0, 0);
 })();

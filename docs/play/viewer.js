@@ -2,12 +2,13 @@
 // play.js and story.js decide what it shows.
 "use strict";
 /* global Language, say, hasWords, make, part, fill, READS, WRITES */
-/* exported showScene */
+/* exported showScene, stepRow */
 
 /**
  * @typedef {object} Scene
  * @property {string[]} threads their names
  * @property {State} state
+ * @property {string[]} [own] the variables to show first, if some are a test's
  * @property {Step[]} steps those that have been taken
  * @property {number} fresh how many of them the last move took
  * @property {string} file the one to show
@@ -40,7 +41,7 @@ function coloured(line) {
 
 /** @param {Step} place */
 function isWaiting(place) {
-  return !["ready", "running", "unborn", "finished"].includes(place.action);
+  return !["ready", "running", "failed", "unborn", "finished"].includes(place.action);
 }
 
 /**
@@ -57,14 +58,17 @@ function badge(thread, waiting) {
  * @param {string[]} threads
  */
 function describe(step, threads) {
-  let key = step.action;
+  let key = step.weakness || step.action;
   if (key === "notify_one" ? step.other < 0 : key === "notify_all" && !step.value) {
     key = "notifyNobody";
   }
   if (READS.includes(key) && !step.value) key = "readUnseen";
   if (WRITES.includes(key) && !step.value) key = "writeUnseen";
+  if (key === "update" && step.found) key = "updateFound";
+  if (key === "waits_futex" || key === "futex_wait") key = step.object ? "waitsOn" : "waits_futex";
   if (key !== "print" && step.text && (Language.now === "en" || !hasWords(key))) return step.text;
-  return say(key, { object: step.object || say("unnamed"), value: step.value, other: threads[step.other] });
+  const { value, found = "", newer = "" } = step;
+  return say(key, { object: step.object || say("unnamed"), value, found, newer, other: threads[step.other] });
 }
 
 /**
@@ -73,8 +77,10 @@ function describe(step, threads) {
  */
 function where(step, file) {
   if (!step.line) return make("span.where");
-  return make("span.where", step.file === file ? say("line", { line: step.line }) :
+  const place = make("span.where", step.file === file ? say("line", { line: step.line }) :
     `${step.file.split("/").pop()}:${step.line}`);
+  place.title = [step.file, step.inside].filter(Boolean).join(" → ");
+  return place;
 }
 
 /**
@@ -96,10 +102,10 @@ function showSource(scene) {
   const rows = document.createDocumentFragment();
   for (let number = scene.firstLine; number <= lines.length; ++number) {
     const places = here.filter((place) => place.line === number);
-    const marks = places.slice(0, 3).map((place) => badge(place.thread, isWaiting(place)));
+    const marks = places.slice(0, places.length > 3 ? 2 : 3).map((place) => badge(place.thread, isWaiting(place)));
     const wrong = scene.wrong.includes(number);
     const added = scene.added.includes(number);
-    const row = make("div.row", make("span.marks", ...marks, places.length > 3 ? "…" : ""),
+    const row = make("div.row", make("span.marks", ...marks, places.length > 3 ? make("small", `+${places.length - 2}`) : ""),
       make("span.number", `${number}`), make("span.sign", wrong ? "✕" : added ? "+" : ""),
       make("code", ...coloured(lines[number - 1])));
     row.id = `line-${number}`;
@@ -136,47 +142,69 @@ function showThreads({ threads, state, controls, file, steps, next }) {
 }
 
 /** @param {Scene} scene */
-function showShared({ threads, state, steps, fresh }) {
+function showShared({ threads, state, steps, fresh, own }) {
   const touched = steps.slice(steps.length - fresh).map((step) => step.object);
-  const names = (/** @type {number[]} */ some) => some.map((thread) => threads[thread]).join(", ");
+  const names = (/** @type {number[]} */ some) => [...new Set(some)].map((thread) => threads[thread]).join(", ");
   const waitersOf = (/** @type {string} */ object) => names(state.places
     .filter((place) => isWaiting(place) && place.object === object).map((place) => place.thread));
-  const entry = (/** @type {string} */ name, /** @type {HTMLElement[]} */ ...facts) =>
-    make(`li.${touched.includes(name) ? "fresh" : ""}`, make("code", name), ...facts);
+  const isOwn = (/** @type {string} */ name) => !own || own.includes(name);
+  /** @type {HTMLElement[][]} the learner's, and then the test's */
+  const groups = [[], []];
+  /**
+   * @param {string} name
+   * @param {HTMLElement | null} fact null if it is idle, which only the learner's own need say
+   * @param {string} idle
+   */
+  function add(name, fact, idle) {
+    const who = waitersOf(name);
+    if (!fact && !who && !(idle && isOwn(name))) return;
+    groups[isOwn(name) ? 0 : 1].push(make(`li.${touched.includes(name) ? "fresh" : ""}.${isOwn(name) ? "" : "theirs"}`,
+      make("code", name), fact || make("span", who ? "" : idle),
+      make(fact ? "span" : "b", who ? say("waiters", { who }) : "")));
+  }
 
-  const entries = [...state.values].map(
-    ([name, value]) => entry(name || say("unnamed"), value ? make("b.value", value) : make("span")));
+  for (const [name, value] of state.values) add(name, value ? make("b.value", value) : null, "");
   for (const [name, holders] of state.holders) {
-    const who = waitersOf(name);
-    entries.push(entry(name,
-      holders.length ? make("b", say("heldBy", { who: names(holders) })) : make("span", say("unlocked")),
-      make("span", who ? say("waiters", { who }) : "")));
+    add(name, holders.length ? make("b", say("heldBy", { who: names(holders) })) : null, say("unlocked"));
   }
-  for (const name of state.conditions) {
-    const who = waitersOf(name);
-    entries.push(entry(name, who ? make("b", say("waiters", { who })) : make("span", say("noWaiters"))));
-  }
-  fill("shared", ...(entries.length ? entries : [make("li", say("nothingShared"))]));
-  const changed = entries.find((item) => item.classList.contains("fresh"));
+  for (const name of state.conditions) add(name, null, say("noWaiters"));
+  const entries = groups.flat();
+  fill("shared", ...(entries.length ? entries : [make("li.theirs", say("nothingShared"))]));
+  const changed = groups[0].find((item) => item.classList.contains("fresh"));
   if (changed) reveal(part("shared"), changed);
+}
+
+/**
+ * The parts of a row that tells of a step.
+ * @param {Step} step
+ * @param {number} number
+ * @param {string[]} threads
+ * @param {string} file the one that is shown
+ * @param {HTMLElement | string} remark
+ */
+function stepRow(step, number, threads, file, remark) {
+  const what = make("span.what", make("b", threads[step.thread] || ""), " ", describe(step, threads));
+  if (step.action === "print") what.append(make("samp", step.value));
+  if (remark) what.append(" ", remark);
+  return [make("span.number", `${number}`), step.thread < 0 ? make("span") : badge(step.thread), what, where(step, file)];
 }
 
 /** @param {Scene} scene */
 function showSteps({ threads, steps, fresh, file, goTo }) {
-  const skipped = Math.max(0, steps.length - STEPS_LISTED);
-  const rows = steps.slice(skipped).map((step, offset) => {
-    const index = skipped + offset;
-    const what = make("span.what", make("b", threads[step.thread] || ""), " ", describe(step, threads));
-    if (step.action === "print") what.append(make("samp", step.value));
-    if (step.marked) what.append(" ", make("strong.flag", `✕ ${say("wentWrong")}`));
-    const row = make("li", make("span.number", `${index + 1}`),
-      step.thread < 0 ? make("span") : badge(step.thread), what, where(step, file));
-    row.title = step.file;
-    row.classList.toggle("fresh", index >= steps.length - fresh);
-    if (goTo) row.onclick = () => goTo(index + 1);
-    return row;
-  });
-  fill("steps", skipped ? make("li.aside.earlier", say("earlierSteps")) : "", ...rows);
+  const rows = [];
+  let count = steps.length;
+  while (count > 0 && rows.length < STEPS_LISTED) {
+    const last = count;
+    const step = steps[--count];
+    while (step.folded && steps[count - 1]?.folded) --count;
+    const flag = step.marked ? make("strong.flag", `✕ ${say("wentWrong")}`) : "";
+    const row = step.folded ? make("li.aside.fold", say("folded", { count: last - count })) :
+      make("li", ...stepRow(step, last, threads, file, flag));
+    row.classList.toggle("fresh", count >= steps.length - fresh);
+    if (goTo) row.onclick = () => goTo(last);
+    rows.push(row);
+  }
+  fill("steps", count ? make("li.aside.fold", say("earlierSteps")) : "", ...rows.reverse());
   part("steps").scrollTop = part("steps").scrollHeight;
   fill("spoken", steps.slice(steps.length - fresh)
     .map((step) => [threads[step.thread], describe(step, threads), step.action === "print" ? step.value : ""].join(" "))

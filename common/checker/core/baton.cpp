@@ -132,6 +132,7 @@ void leave_for_good() {
 }
 
 void step(Step kind) {
+  ++self->steps;
   const int saved_errno = errno;
   catch_up();
   find_caller_in_its_blocks();

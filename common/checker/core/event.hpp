@@ -6,6 +6,7 @@
 
 namespace pools::testing::detail {
 
+struct Entry;
 struct Object;
 struct Thread;
 
@@ -15,21 +16,31 @@ struct Stack {
   void* frames[capacity];  // return addresses, innermost first
 };
 
-// How to print a variable. `opaque` is the inside of something like a std::vector.
-enum class Encoding {
-  opaque,
-  signed_number,
-  unsigned_number,
-  boolean,
-  floating,
-  pointer,
-  reference
+// A variable, a member or an element that a traced run has met.
+struct Variable {
+  char name[96];        // as in `pool.items_`
+  char short_name[96];  // as in `items_`, if `pool` is a test's variable; or empty
+  const Entry* type;    // null if its bytes are not its value
+  std::uintptr_t address;
+  int root;     // the parts of one object have the same number here
+  bool is_own;  // the tested code declares it
+  bool is_member;
+  bool is_element;  // its container shows its value
+
+  bool is_watched;
+  bool is_gone;
+  int calls_inside;  // of the library, which are changing it
+  int values;        // how many it has been seen to have
 };
 
-// What the tested code calls a piece of memory. It is empty if the debug information does not say.
-struct Name {
-  char text[48];
-  Encoding encoding;
+constexpr int longest_value = 96;  // as text
+
+// What was found to be so once an event had happened.
+struct Change {
+  int event;                 // its number
+  const Thread* woken;       // this thread had stopped waiting, or else
+  const Variable* variable;  // had this value, which is empty if it is not known
+  char value[longest_value];
 };
 
 enum class Action {
@@ -72,6 +83,12 @@ enum class Action {
   leave_scenario,
   move_clock,
   print,
+  push,  // a call of the library has made a container larger
+  pop,
+  call,  // a test calls the tested code
+  leave,
+  unwind,
+  throw_exception,
 };
 
 // What an atomic operation did that taking turns cannot explain, and that C++ allows.
@@ -83,6 +100,7 @@ enum class Weakness {
 };
 
 struct Event {
+  int number;  // among the events of the run
   Action action;
   const Thread* thread;
   const Thread* other;
@@ -91,11 +109,15 @@ struct Event {
   std::int64_t amount;  // a duration, a number of threads, a value, or where a print begins
   std::int64_t size;    // of that value or print, in bytes
   Weakness weakness;
-  std::int64_t older;  // these two have the size and the encoding of the value
+  std::int64_t older;  // these two have the size and the type of the value
   std::int64_t newer;
   std::int64_t found;  // the value that an update replaced
-  Name name;
-  bool marked;  // this is where it went wrong
+  const Variable* variable;
+  char text[longest_value];  // a value that is more than a number, or a call
+  bool is_private;           // no other thread uses the variable
+  bool blocks;               // its thread went on to wait for the object
+  bool follows_gap;          // the steps before it were not kept
+  bool marked;               // this is where it went wrong
   Stack stack;
 };
 

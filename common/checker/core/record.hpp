@@ -19,7 +19,10 @@ constexpr int max_shared_words = 4'096;
 constexpr int max_novelties = 16'384;
 constexpr int steps_traced = 2'000;
 constexpr std::uint32_t accesses_traced = 100'000;
-constexpr int events_kept = 4 * steps_traced;
+constexpr int first_events_kept = 2'000;
+constexpr int last_events_kept = 4 * steps_traced;
+constexpr int changes_kept = 4 * last_events_kept;
+constexpr int max_variables = 20'000;
 constexpr int schedules_per_child = 1'000;  // a new child may land on a less busy CPU
 constexpr int cpus_seen = 4;                // a verdict must not depend on the machine
 
@@ -61,6 +64,7 @@ struct Thread {
   bool wants_to_read;  // the lock that it waits for
   std::int64_t priority;
   Stack stack;  // where it last stopped
+  int steps;
 
   int clock_reads;  // since it last made progress
   int plain_reads;  // since it last wrote to shared memory or took a step
@@ -88,7 +92,7 @@ struct Object {
   int count;                   // a semaphore's permits, or the size of a barrier
   int arrived;                 // at a barrier, in this round
   std::uint32_t destroyed_at;  // the number of that access, or 0
-  Name name;
+  const Variable* name;        // in a traced run, if it has one
 };
 
 // Nobody wakes the waiters of a mutex. They can all run while it is free, and one of them wins.
@@ -172,6 +176,8 @@ struct Schedule {
   int peak_alive_count;
   int object_count;
   int event_count;
+  int change_count;
+  int variable_count;
   int shared_word_count;
   std::uint32_t accesses;
   bool finds_races;
@@ -188,6 +194,11 @@ struct Novelty {
   int alternative;
 };
 
+inline int place_of_event(int number) {
+  const int later = number - first_events_kept;
+  return later < 0 ? number : first_events_kept + later % last_events_kept;
+}
+
 struct Record : Schedule {
   Job job;
   int passed;               // how many of the job's schedules have passed
@@ -198,15 +209,18 @@ struct Record : Schedule {
   Finding finding;
   char message[2000];
   Culprit culprit;
-  Event culprit_event;  // a copy, in case the ring has lost it
+  Event culprit_event;        // a copy, in case the ring has lost it
+  const Object* last_object;  // that a traced run has used
 
   int alternatives_of[schedules_per_child];
   int novelty_count;
   Novelty novelties[max_novelties];
   Thread* alive[max_threads_alive];
   Address shared_words[max_shared_words];  // the variables that are worth a line in the story
-  Event events[events_kept];               // a ring
-  Thread threads[max_threads];             // the scenario's own comes first
+  Event events[first_events_kept + last_events_kept];  // the last are a ring
+  Change changes[changes_kept];                        // a ring
+  Variable variables[max_variables];
+  Thread threads[max_threads];  // the scenario's own comes first
   Object objects[max_objects];
 };
 

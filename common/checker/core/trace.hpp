@@ -11,7 +11,8 @@ namespace pools::testing::detail {
 
 inline bool is_traced() { return record->job.first_run != nullptr; }
 
-// Recording is slow, so only the end of a long schedule is kept. A stuck run has no last access.
+// Recording is slow, so only the end of a long schedule is kept whole. A stuck run has no last
+// access.
 inline bool is_near_the_end(const Record& first, int steps, std::uint32_t accesses) {
   return first.steps - steps <= steps_traced &&
          (first.finding == Finding::stuck || first.accesses <= accesses + accesses_traced);
@@ -28,6 +29,9 @@ Event* note(Action action, const Object* object = nullptr, const Thread* other =
 // The same for an access to memory, if that is a shared variable or the culprit.
 void note_access(Action action, Address address, std::size_t size, const Object* object);
 
+// The same for a call of the library on a container, a string or the like.
+void note_use(Action action, Variable& variable, bool is_shared);
+
 // Records the first of the two steps of a race or a lifetime error, and the second.
 void note_culprit(Action action, Address address, std::size_t size, const Object* object);
 void note_fault(Action action, Address address, std::size_t size, const Object* object);
@@ -39,7 +43,13 @@ Event* noted_access();
 void note_call();
 void note_return(Address high);  // where that frame's variables end
 
-// Records what the thread has done unseen: what it printed, and the value of its last write.
+// Any thread calls this after it may have printed.
+void note_print();
+
+// Fetches the value of the write that was announced last.
+void complete_write();
+
+// Records what the thread has done unseen. It is called before each step, and at a failure.
 void catch_up();
 
 void capture(Stack& stack);

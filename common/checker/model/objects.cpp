@@ -50,7 +50,7 @@ Object& find_object(Primitive primitive, Action action) {
   const bool is_known = tag.magic == tag_magic && tag.schedule == record->passed &&
                         tag.index >= 0 && tag.index < record->object_count;
   Object& model = is_known ? record->objects[tag.index] : add_object(primitive);
-  if (is_traced() && model.name.text[0] == '\0') model.name = name_of(primitive.address);
+  if (is_traced() && model.name == nullptr) model.name = name_of(primitive.address);
 
   const Use use = {action, primitive.address, checked_bytes, &model};
   check_access(use);

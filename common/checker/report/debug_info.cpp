@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
+#include <sstream>
 #include <string>
 #include <unordered_map>
 
@@ -191,6 +193,22 @@ void set(Entry& entry, Links& links, std::uint64_t attribute, const Attribute& v
   // clang-format on
 }
 
+// g++ only declares the streams, because the compiled library has their virtual functions.
+void complete_stream(Entry& entry) {
+  constexpr std::pair<Bytes, std::size_t> streams[] = {
+      {"basic_istringstream<char,", sizeof(std::istringstream)},
+      {"basic_ostringstream<char,", sizeof(std::ostringstream)},
+      {"basic_stringstream<char,", sizeof(std::stringstream)},
+      {"basic_ifstream<char,", sizeof(std::ifstream)},
+      {"basic_ofstream<char,", sizeof(std::ofstream)},
+      {"basic_fstream<char,", sizeof(std::fstream)}};
+  for (const auto& [name, size] : streams) {
+    if (!entry.name.starts_with(name)) continue;
+    entry.size = size;
+    entry.author = Author::library;
+  }
+}
+
 struct Reader {
   void read_unit(Bytes unit, std::uint64_t start) {
     if (take_number(unit, 2) != 4) return;  // the version
@@ -254,6 +272,7 @@ struct Reader {
         entry.is_generated = entry.is_generated || origin->is_generated;
       }
       entry.author = author_of_entry(entry);
+      if (entry.tag == Tag::class_type && entry.is_declaration) complete_stream(entry);
       entry.in_library = entry.author == Author::library;
     }
   }

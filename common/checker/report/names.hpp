@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds what the tested code calls an address: a variable, a member or an element, such as
-// `count_` or `results[2]`. The inside of a library's object has the name of that object.
+// Gives each variable, member and element that a traced run touches one place in
+// Record::variables, and so one name. The inside of a library's object counts as that object.
 
 #include "common/checker/core/record.hpp"
 #include "common/checker/report/debug_info.hpp"
@@ -11,8 +11,23 @@ namespace pools::testing::detail {
 // Called in the parent process, before a traced run.
 void load_names();
 
-// Called on a scheduled thread, while the frames that lead to the address are alive.
-Name name_of(Address address);
+// The rest is called on a scheduled thread, while the frames that lead to the address are alive.
+
+// Finding a way to a block of the heap is slow, so a caller says how much it matters.
+enum class Effort { none, some, all };
+
+// These return null if the debug information does not say.
+Variable* variable_at(Address address, Effort effort);
+Variable* whole_object_at(Address address);  // `*job`, where the variable is `job->id`
+
+// The object whose member function the tested code is calling in the library.
+Variable* variable_in_use(Effort effort);
+
+// For a mutex or the like. One that is hidden in the library goes by the variable in use.
+const Variable* name_of(Address address);
+
+// The variables of the running thread's newest frame are gone.
+void forget_frame();
 
 // The type of the number, enum or pointer that begins at this address. It is null if that is not
 // known, or is a bit-field or part of a union. It remembers nothing, so any run may call it.

@@ -10,6 +10,7 @@
 #include <map>
 
 #include "common/checker/memory/regions.hpp"
+#include "common/checker/report/authors.hpp"
 
 namespace pools::testing::detail {
 namespace {
@@ -18,21 +19,10 @@ bool contains(const std::string& text, const char* part) {
   return text.find(part) != std::string::npos;
 }
 
-bool is_tested_code(const std::string& place) {
-  if (contains(place, "common/testing/gate.hpp") || contains(place, "common/testing/promises.") ||
-      contains(place, "common/testing/scenario.hpp")) {
-    return false;
-  }
-  return !place.starts_with("??") && !place.ends_with(":?") && !place.ends_with(":0") &&
-         !place.starts_with("/usr/include/") && !contains(place, "/include/c++/") &&
-         !contains(place, "/lib/gcc/") && !contains(place, "/doctest.h:") &&
-         !contains(place, "/sysroot/");
-}
-
-// Every lesson calls these, so a line of theirs does not say which call it was.
-bool is_building_block(const std::string& place) {
-  return (contains(place, "common/sync/") && !contains(place, "common/sync/tests/")) ||
-         contains(place, "common/given/");
+Author author_of_line(const std::string& line) {
+  if (line.starts_with("??") || line.ends_with(":?") || line.ends_with(":0"))
+    return Author::unknown;
+  return author_of(std::string_view(line).substr(0, line.rfind(':')));
 }
 
 std::string without_folder(const std::string& place) { return place.substr(place.rfind('/') + 1); }
@@ -50,13 +40,12 @@ std::string shorten(std::string path) {
   return path;
 }
 
-Place make_place(const std::string& line, const std::string& block, Place place) {
+void set_line(Place& place, const std::string& line, const std::string& inside) {
   const std::size_t colon = line.rfind(':');
-  if (colon == std::string::npos) return place;
+  if (colon == std::string::npos) return;
   place.file = shorten(line.substr(0, colon));
   place.line = std::atoi(line.c_str() + colon + 1);
-  place.inside = without_folder(block);
-  return place;
+  place.inside = without_folder(inside);
 }
 
 // The child was a fork of this process, so its addresses are ours.
@@ -91,28 +80,40 @@ void ask_addr2line(SourceLines& frames) {
   pclose(output);
 }
 
-Place place_of(const Stack& stack, const SourceLines& frames) {
+Place place_of(const Stack& stack, const SourceLines& frames, bool is_program) {
   Place place;
   std::string block;  // the innermost line of a building block, if the stack has passed one
+  std::string test;   // likewise
   for (int i = 0; i < stack.depth; ++i) {
     for (const std::string& line : frames.at(offset_in_program(stack.frames[i]))) {
-      if (contains(line, "common/testing/gate.hpp")) place.in_gate = true;
-      if (contains(line, "common/testing/promises.")) place.in_promises = true;
-      if (!is_tested_code(line)) continue;
-      if (!is_building_block(line)) {
-        place.by_test = contains(line, "/check.cpp:");
-        return make_place(line, block, place);
+      const Author author = author_of_line(line);
+      if (is_own(author, is_program) && !contains(line, "common/testing/")) {
+        place.is_own = true;
+        set_line(place, line, test.empty() ? block : test);
+        return place;
       }
-      // All their waits end up in Deadline::wait, so the line that called it says more.
-      if (block.empty() || contains(block, "/deadline.hpp:")) block = line;
+      if (!test.empty()) continue;
+      const bool in_gate = contains(line, "common/testing/gate.hpp");
+      const bool in_promises = contains(line, "common/testing/promises.");
+      place.in_gate |= in_gate;
+      place.in_promises |= in_promises;
+      if (author == Author::block) {
+        // All their waits end up in Deadline::wait, so the line that called it says more.
+        if (block.empty() || contains(block, "/deadline.hpp:")) block = line;
+      } else if (author == Author::test && !in_gate && !in_promises &&
+                 !contains(line, "common/testing/scenario.hpp")) {
+        test = line;
+        place.by_test = true;
+      }
     }
   }
-  return make_place(block, "", place);
+  set_line(place, test.empty() ? block : test, test.empty() ? "" : block);
+  return place;
 }
 
 }  // namespace
 
-std::vector<Place> find_places(const std::vector<const Stack*>& stacks) {
+std::vector<Place> find_places(const std::vector<const Stack*>& stacks, bool is_program) {
   static SourceLines frames;
   SourceLines unknown;
   for (const Stack* stack : stacks) {
@@ -126,7 +127,7 @@ std::vector<Place> find_places(const std::vector<const Stack*>& stacks) {
 
   std::vector<Place> places;
   places.reserve(stacks.size());
-  for (const Stack* stack : stacks) places.push_back(place_of(*stack, frames));
+  for (const Stack* stack : stacks) places.push_back(place_of(*stack, frames, is_program));
   return places;
 }
 

@@ -1,30 +1,78 @@
 #include "common/checker/report/story.hpp"
 
 #include <algorithm>
-#include <map>
+#include <set>
+#include <utility>
 
-#include "common/checker/core/trace.hpp"
+#include "common/checker/report/bystanders.hpp"
+#include "common/checker/report/cause.hpp"
+#include "common/checker/report/labels.hpp"
+#include "common/checker/report/values.hpp"
 #include "common/checker/report/wording.hpp"
 
 namespace pools::testing::detail {
 namespace {
 
-constexpr std::int64_t longest_print = 2'000;
+constexpr std::size_t longest_print = 2'000;
 
 int id_of(const Thread* thread) { return thread == nullptr ? -1 : thread->id; }
 
-std::vector<std::string> names_of_threads(const Record& run) {
-  std::map<std::string, int> uses;
-  std::vector<std::string> names;
-  for (int i = 0; i < run.thread_count; ++i) ++uses[names.emplace_back(run.threads[i].name)];
-  std::map<std::string, int> seen;
-  for (std::string& name : names) {
-    if (uses[name] > 1) name += " " + std::to_string(++seen[name]);
-  }
-  return names;
+bool waits_on_object(const Thread& thread) {
+  return thread.wait >= Wait::lock && thread.wait <= Wait::barrier;
 }
 
-bool is_plain_access(const Line& line) { return line.action == "read" || line.action == "write"; }
+// Oldest first. The culprit is among them even if the ring has lost it.
+std::vector<const Event*> kept_events(const Record& run) {
+  std::vector<const Event*> events;
+  for (int number = 0; number < run.event_count; ++number) {
+    const Event& event = run.events[place_of_event(number)];
+    if (event.number == number) {
+      events.push_back(&event);
+    } else if (run.culprit_event.marked && run.culprit_event.number == number) {
+      events.push_back(&run.culprit_event);
+    }
+  }
+  return events;
+}
+
+std::vector<const Change*> kept_changes(const Record& run) {
+  std::vector<const Change*> changes;
+  for (int i = std::max(0, run.change_count - changes_kept); i < run.change_count; ++i) {
+    changes.push_back(&run.changes[i % changes_kept]);
+  }
+  std::stable_sort(changes.begin(), changes.end(),
+                   [](const Change* a, const Change* b) { return a->event < b->event; });
+  return changes;
+}
+
+bool is_access(Action action) {
+  return action <= Action::update || action == Action::push || action == Action::pop;
+}
+
+bool is_told(const Event& event, const Place& place, bool has_threads, bool is_given) {
+  if (event.marked || event.weakness != Weakness::none) return true;
+  // How a gate works inside is no part of the story.
+  if (place.in_gate) return event.action == Action::wait || event.action == Action::wake;
+  if (is_given && event.action == Action::throw_exception) return false;
+  if (!is_access(event.action)) return true;
+  // What has no name is mostly the library's own, such as the count in a shared_ptr.
+  if (event.variable == nullptr || place.file.empty() || place.in_promises) return false;
+  const Entry* type = event.variable->type;
+  if (type != nullptr && is_pointer(*type) && type->tag != Tag::pointer) return false;  // [&count]
+  if (type != nullptr && !is_sealed(*type) && !parts_of(*type).empty())
+    return false;  // its padding
+  return !value_of(event).empty() ||
+         (has_threads && !event.is_private && event.action <= Action::write);
+}
+
+// It is cut between two characters.
+std::string cut_print(std::string text, std::size_t whole_size) {
+  if (whole_size <= longest_print) return text;
+  std::size_t size = longest_print;
+  while (size > 0 && (text[size] & 0xC0) == 0x80) --size;
+  return text.substr(0, size) + "\n[" + std::to_string(whole_size - size) +
+         " more bytes are left out]";
+}
 
 class Teller {
  public:
@@ -34,149 +82,247 @@ class Teller {
     story_.finding = run_.finding;
     story_.message = run_.message;
     story_.seed = run_.seed;
-    story_.threads = names_of_threads(run_);
-    story_.lacks_first_steps = run_.event_count > events_kept || !is_near_the_end(run_, 0, 0);
-
-    const std::vector<const Event*> events = kept_events();
-    std::vector<const Stack*> stacks;
-    stacks.reserve(events.size() + max_threads_alive);
-    for (const Event* event : events) stacks.push_back(&event->stack);
-    for (int i = 0; i < run_.alive_count; ++i) stacks.push_back(&run_.alive[i]->stack);
-    const std::vector<Place> places = find_places(stacks);
-
-    const Place* place = places.data();
-    for (const Event* event : events) add_step(*event, *place++);
-    for (int i = 0; i < run_.alive_count; ++i) add_end(*run_.alive[i], *place++);
-    name_the_fault();
+    choose_steps();
+    label_variables();
+    for (const Told& step : told_) add_step(step);
+    for (int i = 0; i < run_.alive_count; ++i) add_end(*run_.alive[i], end_places_.data()[i]);
+    name_threads();
+    if (run_.job.is_given) return std::move(story_);
+    add_failure();
+    mark_cause(story_);
+    fold_bystanders(story_);
     return std::move(story_);
   }
 
  private:
-  // Oldest first. The culprit is among them even if the ring has lost it.
-  std::vector<const Event*> kept_events() const {
-    std::vector<const Event*> events;
-    int marks = 0;
-    for (int i = std::max(0, run_.event_count - events_kept); i < run_.event_count; ++i) {
-      marks += events.emplace_back(&run_.events[i % events_kept])->marked ? 1 : 0;
+  struct Told {
+    const Event* event;
+    Place place;
+    bool follows_gap;
+  };
+
+  void choose_steps() {
+    const std::vector<const Event*> events = kept_events(run_);
+    std::vector<const Stack*> stacks;
+    stacks.reserve(events.size() + max_threads_alive);
+    for (const Event* event : events) stacks.push_back(&event->stack);
+    for (int i = 0; i < run_.alive_count; ++i) stacks.push_back(&run_.alive[i]->stack);
+    const std::vector<Place> places = find_places(stacks, run_.job.is_program);
+    end_places_.assign(places.end() - run_.alive_count, places.end());
+    has_own_code_ = std::any_of(places.begin(), places.end(), [](const Place& place) {
+      return place.is_own || place.file.ends_with("check.cpp");
+    });
+
+    bool has_threads = false;
+    bool follows_gap = false;
+    std::set<const Variable*> met;
+    for (std::size_t i = 0; i < events.size(); ++i) {
+      const Event& event = *events[i];
+      follows_gap |= event.follows_gap || (i > 0 && event.number != events[i - 1]->number + 1);
+      has_threads |= event.action == Action::start || event.thread->id > 0;
+      // Before there is a second thread, the first write to a variable only sets it up.
+      const bool sets_up = met.insert(event.variable).second && event.action == Action::write &&
+                           !has_threads && !event.marked && !run_.job.is_given;
+      if (!sets_up && is_told(event, places[i], has_threads, run_.job.is_given)) {
+        told_.push_back({&event, places[i], std::exchange(follows_gap, false)});
+      }
     }
-    if (run_.culprit_event.marked && marks < 2) events.insert(events.begin(), &run_.culprit_event);
-    return events;
   }
 
-  // Objects with no name are numbered as the story meets them, and so are two of the same name.
-  std::string name_of(const Object* object) {
-    if (object == nullptr) return "";
-    const auto [it, is_new] = names_.try_emplace(object, object->name.text);
-    std::string& name = it->second;
-    if (is_new && name.empty()) {
-      name = object->kind + (" " + std::to_string(++uses_[object->kind]));
-    } else if (is_new && ++uses_[name] > 1) {
-      name += " #" + std::to_string(uses_[name]);
+  // The state holds what the steps use, and the members of the tested code that never change.
+  void label_variables() {
+    std::vector<const Variable*> shown;
+    const auto add_object = [&](const Object* object) {
+      if (object != nullptr) shown.push_back(object->name);
+    };
+    for (const Told& step : told_) {
+      if (step.place.in_gate && !step.event->marked) continue;
+      shown.push_back(step.event->variable);
+      add_object(step.event->object);
+      add_object(step.event->mutex);
     }
-    return name;
+    for (int i = 0; i < run_.alive_count; ++i) {
+      if (!waits_on_object(*run_.alive[i]) || end_places_.data()[i].in_gate) continue;
+      add_object(static_cast<const Object*>(run_.alive[i]->target));
+    }
+    for (int i = 0; i < run_.object_count; ++i) {
+      if (run_.objects[i].owner != nullptr) add_object(&run_.objects[i]);
+    }
+    if (run_.finding == Finding::misuse) add_object(run_.last_object);
+    for (const Change* change : changes_) {
+      const Variable* variable = change->variable;
+      if (variable != nullptr && variable->is_own && variable->is_member) shown.push_back(variable);
+    }
+    labels_ = Labels(shown);
+    std::set<std::string> listed;
+    for (const Variable* variable : shown) {
+      if (variable != nullptr && variable->is_own && listed.insert(labels_.of(variable)).second) {
+        story_.own.push_back(labels_.of(variable));
+      }
+    }
   }
 
-  void add_step(const Event& event, const Place& place) {
-    Line line = {id_of(event.thread),
-                 action_word(event.action),
-                 event.name.text,
-                 id_of(event.other),
-                 value_of(event),
-                 {},
-                 place,
-                 event.marked};
-    if (event.action == Action::end_frame && !event.marked) return;
+  void take_changes(Line& line, int last_event) {
+    for (; next_change_ < changes_.size() && changes_[next_change_]->event <= last_event;
+         ++next_change_) {
+      const Change& change = *changes_[next_change_];
+      if (change.woken != nullptr) line.wakes.push_back(change.woken->id);
+      if (const std::string name = labels_.of(change.variable); !name.empty()) {
+        line.changes[name] = change.value;
+      }
+    }
+  }
+
+  Line line_of(const Event& event, const Place& place) {
+    Line line;
+    line.thread = event.action == Action::move_clock ? -1 : id_of(event.thread);
+    line.action = action_word(event);
+    line.object = labels_.of(event.variable);
+    line.other = id_of(event.other);
+    line.value = value_of(event);
+    line.marked = event.marked;
+    if (line.thread >= 0) line.place = place;
     if (place.in_gate && !event.marked) {
-      // How a gate works inside is no part of the story.
-      if (event.action != Action::wait && event.action != Action::wake) return;
       line.action = "gate_" + line.action;
     } else if (event.object != nullptr) {
-      line.object = name_of(event.object);
-      if (event.mutex != nullptr) line.value = name_of(event.mutex);
+      line.object = labels_.of(event.object);
+      if (event.mutex != nullptr) line.value = labels_.of(event.mutex);
     }
-    if (event.action == Action::move_clock) {
-      line.thread = -1;
-      line.place = {};
-    } else if (event.action == Action::print) {
-      line.value = attempt_.printed(event.amount, std::min(event.size, longest_print));
-    } else if (event.action <= Action::update && !event.marked) {
-      // What has no name is mostly the library's own, such as the count in a shared_ptr.
-      if (line.object.empty() || place.file.empty() || place.in_promises) return;
-      if (event.name.encoding == Encoding::reference) return;  // as in a lambda's [&count]
-      const bool has_no_value = event.name.encoding == Encoding::opaque;
-      if (has_no_value && (event.action >= Action::load || !has_started_a_thread_)) return;
+    if (event.action == Action::update || event.weakness == Weakness::stale)
+      line.found = value_of(event, event.found);
+    line.weakness = weakness_word(event.weakness);
+    if (event.weakness != Weakness::none && event.other != nullptr)
+      line.newer = value_of(event, event.newer);
+    if (event.action == Action::print) {
+      const auto size = static_cast<std::size_t>(event.size);
+      line.value = cut_print(
+          attempt_.printed(event.amount, std::min<std::int64_t>(event.size, longest_print + 1)),
+          size);
     }
-    has_started_a_thread_ =
-        has_started_a_thread_ || event.action == Action::start || event.thread->id > 0;
-    if (!merge_with_last(line)) story_.steps.push_back(std::move(line));
+    return line;
   }
 
-  // One push_back is many reads and writes, and a loop may look many times at the same value.
-  bool merge_with_last(const Line& line) {
-    if (story_.steps.empty()) return false;
-    Line& last = story_.steps.back();
-    if (last.thread != line.thread || last.marked || last.place.line != line.place.line) {
+  void add_step(const Told& step) {
+    if (step.follows_gap) add_gap();
+    Line line = line_of(*step.event, step.place);
+    take_changes(line, step.event->number);
+    if (line.action.starts_with("sem_")) {
+      line.changes[line.object] = line.value.empty() ? "0" : line.value;
+      semaphores_.insert(line.object);
+    }
+    if (story_.steps.empty() || !merge(story_.steps.back(), line)) {
+      story_.steps.push_back(std::move(line));
+    }
+  }
+
+  // The variables are looked at again after it. A semaphore's count is known from its steps alone.
+  void add_gap() {
+    story_.lacks_steps = true;
+    Line& gap = story_.steps.emplace_back();
+    gap.action = "gap";
+    for (const std::string& semaphore : semaphores_) gap.changes[semaphore] = "";
+  }
+
+  // A loop may look many times at the same value, and one statement may print in pieces.
+  static bool merge(Line& last, const Line& line) {
+    const auto is_plain = [](const Line& one) {
+      return one.action == "read" || one.action == "write" || one.action == "push" ||
+             one.action == "pop";
+    };
+    if (last.thread != line.thread || last.place.line != line.place.line ||
+        !last.weakness.empty() || !line.weakness.empty()) {
       return false;
     }
-    if (line.action == "start" && last.action == "write" && last.value.empty()) {
-      last = line;  // that write was std::thread's own
-      return true;
+    Line merged = line;
+    if (line.action == "start" && is_plain(last) && last.value.empty() && !last.marked) {
+      // That write was std::thread's own.
+    } else if (last.object != line.object || (last.marked && line.marked)) {
+      return false;
+    } else if (last.action == "print" && line.action == "print") {
+      merged.value = last.value + line.value;
+      if (merged.value.size() > longest_print) return false;
+    } else if (is_plain(last) && is_plain(line) &&
+               (last.value.empty() ||
+                (last.marked && last.action == "read" && last.value == line.value))) {
+      if (line.action == "read" && !line.marked) merged.action = last.action;
+    } else if (last.action != line.action || last.value != line.value ||
+               (line.action != "yield" && line.action != "load" && line.action != "read")) {
+      return false;
     }
-    if (last.object != line.object) return false;
-    if (last.action == "print" && line.action == "print") {
-      last.value += line.value;
-      return true;
-    }
-    if (is_plain_access(last) && is_plain_access(line) && last.value.empty() &&
-        line.value.empty()) {
-      if (line.action == "write" || line.marked) last = line;
-      return true;
-    }
-    return !line.marked && last.action == line.action && last.value == line.value &&
-           (line.action == "yield" || line.action == "load" || line.action == "read");
+    merged.marked |= last.marked;
+    merged.changes.merge(last.changes);
+    merged.wakes.insert(merged.wakes.end(), last.wakes.begin(), last.wakes.end());
+    last = std::move(merged);
+    return true;
   }
 
   void add_end(const Thread& thread, const Place& place) {
     if (run_.scenario_returned && thread.id == 0) return;
-    Line line = {thread.id, state_word(run_, thread), "", -1, "", {}, place, false};
+    Line line;
+    line.thread = thread.id;
+    line.action = state_word(run_, thread);
+    line.place = place;
     if (thread.wait == Wait::condition && place.in_gate) {
       line.action = "waits_gate";
     } else if (thread.wait == Wait::join) {
       line.other = id_of(static_cast<const Thread*>(thread.target));
-    } else if (thread.wait >= Wait::lock && thread.wait <= Wait::barrier) {
+    } else if (waits_on_object(thread)) {
       const auto* object = static_cast<const Object*>(thread.target);
-      line.object = name_of(object);
+      line.object = labels_.of(object);
       line.other = id_of(object->owner);
+    } else if (thread.wait == Wait::futex) {
+      for (const Line& step : story_.steps) {
+        if (step.thread == thread.id && step.action == "futex_wait") line.object = step.object;
+      }
     }
     if (thread.deadline != never && thread.deadline > run_.now) {
       line.value = duration(thread.deadline - run_.now);
     }
     for (int i = 0; i < run_.object_count; ++i) {
-      if (run_.objects[i].owner == &thread) line.holds.push_back(name_of(&run_.objects[i]));
+      if (run_.objects[i].owner == &thread) line.holds.push_back(labels_.of(&run_.objects[i]));
     }
     story_.ends.push_back(std::move(line));
   }
 
-  // Both marked steps touch the same memory, and perhaps only one of them could name it.
-  void name_the_fault() {
-    std::string name;
-    for (const Line& step : story_.steps) {
-      if (step.marked && name.empty()) name = step.object;
+  void name_threads() {
+    story_.threads = names_of_threads(run_, has_own_code_);
+    if (story_.threads.empty() || story_.message.starts_with("A check failed:")) return;
+    for (const Thread* thread : {static_cast<const Thread*>(run_.running), &run_.threads[0]}) {
+      const std::string old_name = thread->name;
+      const std::size_t at = story_.message.find(" " + old_name);
+      if (at < story_.message.find('\n')) {
+        story_.message.replace(at + 1, old_name.size(), story_.threads.data()[thread->id]);
+      }
+      if (thread == run_.threads) break;
     }
-    if (name.empty()) return;
-    for (Line& step : story_.steps) {
-      if (step.marked && step.object.empty()) step.object = name;
+  }
+
+  // The last step, which brings the state up to the end. A race or the like has its own.
+  void add_failure() {
+    if (story_.steps.empty() ? story_.ends.empty() : story_.steps.back().marked) return;
+    Line last;
+    last.action = "end";
+    for (const Line& end : story_.ends) {
+      if (end.action != "failed") continue;
+      last.thread = end.thread;
+      last.action = story_.finding == Finding::check ? "fail_check" : "fail";
+      last.place = end.place;
+      if (story_.finding == Finding::misuse) last.object = labels_.of(run_.last_object);
     }
-    story_.message.insert(story_.message.find(':'),
-                          (story_.message.starts_with("Data") ? " on " : " of ") + name);
+    take_changes(last, run_.event_count);
+    story_.steps.push_back(std::move(last));
   }
 
   const Attempt& attempt_;
   const Record& run_;
   Story story_;
-  bool has_started_a_thread_ = false;  // until then, the test only sets things up
-  std::map<const Object*, std::string> names_;
-  std::map<std::string, int> uses_;
+  std::vector<Told> told_;
+  std::vector<Place> end_places_;
+  bool has_own_code_ = false;
+  Labels labels_{{}};
+  const std::vector<const Change*> changes_ = kept_changes(run_);
+  std::size_t next_change_ = 0;
+  std::set<std::string> semaphores_;
 };
 
 }  // namespace

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "common/checker/report/wording.hpp"
 
 namespace pools::testing::detail {
 namespace {
 
-constexpr std::size_t steps_shown = 20;
+constexpr std::size_t steps_shown = 24;
+constexpr std::size_t variables_shown = 8;
 constexpr std::size_t threads_shown = 7;
 
 struct Row {
@@ -44,33 +46,80 @@ Row row_of(const Story& story, const Line& line) {
           line.marked};
 }
 
-std::string list_faults(const Story& story) {
+std::string list_cause(const Story& story) {
   std::vector<Row> rows;
   for (const Line& step : story.steps) {
-    if (step.marked) rows.push_back(row_of(story, step));
+    if (!step.marked) continue;
+    rows.push_back(row_of(story, step));
+    if (!step.reason.empty()) rows.push_back({"", "^ " + explanation(story, step), ""});
   }
-  return table(rows);
+  return rows.empty() ? "" : "\nWhere it went wrong:\n" + table(rows);
+}
+
+void add_rows(const Story& story, const Line& step, std::vector<Row>& rows) {
+  if (step.action != "print") return rows.push_back(row_of(story, step));
+  std::istringstream printed(step.value);
+  for (Line one = step; std::getline(printed, one.value);) {
+    if (!one.value.empty()) rows.push_back(row_of(story, one));
+  }
+}
+
+// The marked steps, and the last of those that bear on them.
+std::vector<bool> steps_to_show(const std::vector<Line>& steps) {
+  std::vector<bool> is_shown(steps.size());
+  std::size_t count = 0;
+  for (std::size_t i = steps.size(); i-- > 0;) {
+    is_shown[i] = steps[i].marked || (!steps[i].folded && count++ < steps_shown);
+  }
+  return is_shown;
 }
 
 std::string list_steps(const Story& story, Steps steps) {
+  const std::vector<bool> is_shown = steps_to_show(story.steps);
   std::vector<Row> rows;
-  for (const Line& step : story.steps) {
-    if (step.action != "print") {
-      rows.push_back(row_of(story, step));
-      continue;
-    }
-    std::istringstream printed(step.value);
-    for (Line one = step; std::getline(printed, one.value);) {
-      if (!one.value.empty()) rows.push_back(row_of(story, one));
+  int left_out = 0;
+  bool is_cut = false;
+  for (std::size_t i = 0; i < story.steps.size(); ++i) {
+    if (story.steps[i].action == "end") break;
+    if (steps == Steps::last_few && !is_shown[i]) {
+      is_cut = true;
+      if (left_out++ > 0) rows.pop_back();
+      rows.push_back(
+          {"...", std::to_string(left_out) + (left_out == 1 ? " other step" : " other steps"), ""});
+    } else {
+      left_out = 0;
+      add_rows(story, story.steps[i], rows);
     }
   }
-  if (rows.empty()) return "";
-  const bool is_cut = steps == Steps::last_few && rows.size() > steps_shown;
-  if (is_cut) rows.erase(rows.begin(), rows.end() - steps_shown);
-  const char* heading = story.lacks_first_steps ? "The last steps, in order:"
-                        : is_cut                ? "The last steps, in order (a replay shows all):"
-                                                : "Every step, in order:";
-  return std::string("\n") + heading + '\n' + table(rows);
+  const char* heading =
+      is_cut              ? (story.lacks_steps ? "The steps that lead there (a replay shows more):"
+                                               : "The steps that lead there (a replay shows all):")
+      : story.lacks_steps ? "The steps that were kept, in order:"
+                          : "Every step, in order:";
+  return rows.empty() ? "" : std::string("\n") + heading + '\n' + table(rows);
+}
+
+// The tested code's come first.
+std::string list_variables(const Story& story) {
+  Values state;
+  for (const Line& step : story.steps) {
+    for (const auto& [name, value] : step.changes) state[name] = value;
+  }
+  std::vector<std::string> names = story.own;
+  for (auto step = story.steps.rbegin(); step != story.steps.rend(); ++step) {
+    if (!step->folded) names.push_back(step->object);
+  }
+  std::vector<Row> rows;
+  for (const std::string& name : names) {
+    const std::string value = std::exchange(state[name], "");
+    if (!value.empty()) rows.push_back({name, value, ""});
+  }
+  if (rows.size() > variables_shown + 1) {
+    rows[variables_shown] = {"...",
+                             "and " + std::to_string(rows.size() - variables_shown) + " more", ""};
+    rows.resize(variables_shown + 1);
+  }
+  return rows.empty() ? "" : "\nThe variables at the end:\n" + table(rows);
 }
 
 // Threads that do the same thing at the same place share a row.
@@ -84,7 +133,7 @@ std::string list_ends(const Story& story) {
     });
     if (same != rows.end()) {
       ++same->count;
-    } else if (rows.size() < threads_shown || end.action == "running") {
+    } else if (rows.size() < threads_shown || end.action == "running" || end.action == "failed") {
       rows.push_back(row);
     } else {
       ++left_out;
@@ -100,10 +149,21 @@ std::string list_ends(const Story& story) {
 }  // namespace
 
 std::string as_text(const Story& story, Steps steps) {
-  std::string text =
-      story.message + '\n' + list_faults(story) + list_steps(story, steps) + list_ends(story);
-  if (text.find("SPURIOUSLY") != std::string::npos) {
+  std::string text = story.message + '\n' + list_cause(story) + list_steps(story, steps) +
+                     list_variables(story) + list_ends(story);
+  if (text.find("wakes SPURIOUSLY") != std::string::npos) {
     text += "\nA wait may return with no notify at all: that is a spurious wake-up.\n";
+  }
+  if (text.find("fails SPURIOUSLY") != std::string::npos) {
+    text +=
+        "\ncompare_exchange_weak may fail although the value is the expected one. Call it in a "
+        "loop.\n";
+  }
+  if (text.find("an OLD value") != std::string::npos ||
+      text.find("as EARLIER") != std::string::npos) {
+    text +=
+        "\nNothing orders those two steps. Release and acquire, seq_cst or a mutex can order "
+        "them.\n";
   }
   if (text.find(" at a gate") != std::string::npos) {
     text += "\nA gate is where the check holds a job on purpose, as if that job took long.\n";

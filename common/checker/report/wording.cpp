@@ -1,15 +1,21 @@
 #include "common/checker/report/wording.hpp"
 
-#include <bit>
+#include <cxxabi.h>
+
 #include <cstdio>
+#include <cstdlib>
 #include <iterator>
 #include <string_view>
+#include <typeinfo>
+
+#include "common/checker/report/values.hpp"
 
 namespace pools::testing::detail {
 namespace {
 
-// In a pattern, %o is the object, %v the value and %t the other thread. What stands in [brackets]
-// is left out if one of those is missing, and what follows a | in them then takes its place.
+// In a pattern, %o is the object, %v the value, %f the one found, %n the newer one, %t the other
+// thread and %w those that are woken. What stands in [brackets] is left out if one of those is
+// missing, and what follows a | in them then takes its place.
 struct Phrase {
   const char* word;
   const char* pattern;
@@ -21,7 +27,7 @@ constexpr Phrase phrases[] = {
     {"write", "writes [%o|a variable][ (%v)]"},
     {"load", "reads [%o|an atomic][ (%v)]"},
     {"store", "writes [%o|an atomic][ (%v)]"},
-    {"update", "updates [%o|an atomic][ (now %v)]"},
+    {"update", "updates [%o|an atomic][ (was %f, now %v)| (now %v)]"},
     {"fence", "passes a fence"},
     {"free", "frees [the memory of %o|memory]"},
     {"end_frame", "returns, which ends the life of [%o|its variables]"},
@@ -35,11 +41,11 @@ constexpr Phrase phrases[] = {
     {"wake_spuriously", "wakes SPURIOUSLY, and locks %o"},
     {"time_out", "times out, and locks %o"},
     {"notify_one", "notifies one on %o: [wakes %t|nobody is waiting]"},
-    {"notify_all", "notifies all on %o: [wakes %v|nobody is waiting]"},
+    {"notify_all", "notifies all on %o: [wakes %w|nobody is waiting]"},
     {"use", "uses %o"},
     {"destroy", "destroys %o"},
-    {"futex_wait", "waits on a future, latch or atomic"},
-    {"futex_wake", "sets a future, latch or atomic: wakes %v"},
+    {"futex_wait", "waits on [%o|a future, latch or atomic]"},
+    {"futex_wake", "notifies [%o|a future, latch or atomic][: wakes %w]"},
     {"sem_wait", "waits for a permit of %o"},
     {"sem_take", "takes a permit of %o (%v left)"},
     {"sem_post", "gives a permit to %o (now %v)"},
@@ -54,25 +60,60 @@ constexpr Phrase phrases[] = {
     {"yield", "yields"},
     {"settle", "has settled: no other thread can run"},
     {"leave_scenario", "comes to its end"},
-    {"move_clock", "(the clock moves on by %v)"},
+    {"move_clock", "(the clock moves on by %v[, while %t is slow and does not run])"},
     {"print", "prints: %v"},
+    {"push", "adds to %o[ (now %v)]"},
+    {"pop", "removes from %o[ (now %v)]"},
+    {"call", "calls %v"},
+    {"leave", "returns from %v"},
+    {"unwind", "leaves %v by an exception"},
+    {"throw", "throws [%v|an exception]"},
+
+    {"fail_to_lock", "tries to lock %o, and fails: it is held by [%t|readers]"},
+    {"unlock_again", "unlocks %o again"},
+    {"fail_check", "fails the check"},
+    {"fail", "fails[ to use %o] here"},
+    {"end", "(the run ends here)"},
+    {"gap", "(some steps were not kept)"},
     {"gate_wait", "waits at a gate"},
     {"gate_wake", "wakes at a gate"},
 
     {"running", "is running"},
+    {"failed", "has failed"},
     {"ready", "is [about to lock %o|ready to run]"},
     {"waits_lock", "waits for %o, held by [%t|readers][ (%v left)]"},
     {"waits_condition", "waits for a notify on %o[ (%v left)]"},
     {"waits_gate", "waits at a gate"},
-    {"waits_futex", "waits on a future, latch or atomic[ (%v left)]"},
+    {"waits_futex", "waits on [%o|a future, latch or atomic][ (%v left)]"},
     {"waits_semaphore", "waits for a permit of %o[ (%v left)]"},
     {"waits_barrier", "waits at %o"},
     {"waits_once", "waits for something that runs only once"},
     {"waits_join", "waits for %t to finish"},
     {"sleeps", "sleeps[ (%v left)]"},
     {"settles", "waits in settle() for the others to block"},
+
+    // A weakness takes the place of its step's action.
+    {"stale", "reads an OLD value of [%o|an atomic][ (%f)], and misses %t's write[ of %n]"},
+    {"overtaken",
+     "writes [%o|an atomic][ (%v)], but that counts as EARLIER than %t's write[ of %n]"},
+    {"spurious", "calls compare_exchange_weak on [%o|an atomic][ (%v)], which fails SPURIOUSLY"},
+
+    // Why a step is marked.
+    {"outdated", "another thread changes this before this one acts"},
+    {"meanwhile", "this comes in between"},
+    {"acts", "this thread acts now"},
+    {"decides", "the last change before the check"},
+    {"stuck", "it waits here for ever"},
+    {"waiting", "it still waits here at the end"},
+    {"held", "it still holds this at the end"},
+    {"last_permit", "no permit comes after this one"},
+    {"tested", "it decides to wait on this value"},
+    {"changed", "the value changes after that test"},
+    {"unannounced", "the value changes, and no notify follows"},
+    {"lost", "this notify is lost, because the wait begins later"},
+    {"for_others", "this notify does not reach the thread that still waits"},
 };
-static_assert(std::string_view(phrases[static_cast<int>(Action::print)].word) == "print");
+static_assert(std::string_view(phrases[static_cast<int>(Action::throw_exception)].word) == "throw");
 
 std::string number(double value) {
   char text[32];
@@ -80,27 +121,24 @@ std::string number(double value) {
   return text;
 }
 
-std::string variable_value(const Event& event) {
-  if (event.size == 0 || event.size > 8) return "";
-  const auto bits = static_cast<std::uint64_t>(event.amount);
-  const auto unused_bits = 64 - 8 * event.size;
-  switch (event.name.encoding) {
-    case Encoding::signed_number:
-      return std::to_string(static_cast<std::int64_t>(bits << unused_bits) >> unused_bits);
-    case Encoding::unsigned_number:
-      return std::to_string(bits);
-    case Encoding::boolean:
-      return (bits & 0xff) != 0 ? "true" : "false";
-    case Encoding::floating:
-      return number(event.size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
-                                    : std::bit_cast<double>(bits));
-    case Encoding::pointer:
-      return bits == 0 ? "null" : "not null";
-    case Encoding::reference:
-    case Encoding::opaque:
-      break;
+std::string name_of_type(const std::type_info& type) {
+  char* spelt = abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr);
+  std::string name = spelt == nullptr ? "" : spelt;
+  std::free(spelt);
+  return name;
+}
+
+std::string field_of(const Story& story, const Line& line, char field) {
+  const auto name_of = [&](int thread) { return thread < 0 ? "" : story.threads.begin()[thread]; };
+  if (field == 't') return name_of(line.other);
+  if (field == 'w') {
+    if (line.value == "1" && line.wakes.size() == 1) return name_of(line.wakes[0]);
+    return line.value.empty() ? "" : line.value + (line.value == "1" ? " thread" : " threads");
   }
-  return "";
+  return field == 'o'   ? line.object
+         : field == 'v' ? line.value
+         : field == 'f' ? line.found
+                        : line.newer;
 }
 
 // Returns nothing if the pattern needs something that the line lacks.
@@ -111,12 +149,12 @@ std::string fill(std::string_view pattern, const Story& story, const Line& line)
       const std::string_view choice = pattern.substr(i + 1, pattern.find(']', i) - i - 1);
       const std::size_t bar = choice.find('|');
       const std::string first = fill(choice.substr(0, bar), story, line);
-      text += first.empty() && bar != std::string_view::npos ? choice.substr(bar + 1) : first;
+      text += first.empty() && bar != std::string_view::npos
+                  ? fill(choice.substr(bar + 1), story, line)
+                  : first;
       i += choice.size() + 1;
     } else if (pattern[i] == '%') {
-      const std::string other = line.other < 0 ? "" : story.threads.begin()[line.other];
-      const char field = pattern[++i];
-      const std::string& part = field == 'o' ? line.object : field == 'v' ? line.value : other;
+      const std::string part = field_of(story, line, pattern[++i]);
       if (part.empty()) return "";
       text += part;
     } else {
@@ -124,6 +162,13 @@ std::string fill(std::string_view pattern, const Story& story, const Line& line)
     }
   }
   return text;
+}
+
+std::string phrase_for(const std::string& word, const Story& story, const Line& line) {
+  for (const Phrase& phrase : phrases) {
+    if (phrase.word == word) return fill(phrase.pattern, story, line);
+  }
+  return "";
 }
 
 }  // namespace
@@ -136,20 +181,40 @@ const char* finding_word(Finding finding) {
   return words[static_cast<int>(finding)];
 }
 
-const char* action_word(Action action) { return phrases[static_cast<int>(action)].word; }
+const char* action_word(const Event& event) {
+  const bool only_tries = event.action == Action::find_locked && !event.blocks;
+  return only_tries ? "fail_to_lock" : phrases[static_cast<int>(event.action)].word;
+}
+
+const char* weakness_word(Weakness weakness) {
+  constexpr const char* words[] = {"", "stale", "overtaken", "spurious"};
+  return words[static_cast<int>(weakness)];
+}
 
 const char* state_word(const Record& run, const Thread& thread) {
   constexpr const char* words[] = {
       "ready",       "waits_lock", "waits_condition", "waits_semaphore", "waits_barrier",
       "waits_futex", "waits_once", "waits_join",      "sleeps",          "settles"};
   static_assert(std::size(words) == static_cast<int>(Wait::finished));
-  if (thread.wait == Wait::nothing && &thread == run.running) return "running";
+  if (thread.wait == Wait::nothing && &thread == run.running) {
+    const bool is_its_doing = run.finding == Finding::check ||
+                              (run.finding >= Finding::misuse && run.finding <= Finding::exit);
+    return is_its_doing ? "failed" : "running";
+  }
   return waits_for_a_free_lock(thread) ? "ready" : words[static_cast<int>(thread.wait)];
 }
 
+std::string value_of(const Event& event, std::int64_t bits) {
+  if (event.size == 0) return "";
+  return event.variable == nullptr ? std::to_string(bits) : show_scalar(event.variable->type, bits);
+}
+
 std::string value_of(const Event& event) {
-  if (event.action <= Action::update) return variable_value(event);
+  if (event.action <= Action::update && event.text[0] == '\0') return value_of(event, event.amount);
   switch (event.action) {
+    case Action::throw_exception:
+      return name_of_type(
+          *static_cast<const std::type_info*>(pointer_to(static_cast<Address>(event.amount))));
     case Action::sleep:
     case Action::move_clock:
       return duration(event.amount);
@@ -161,7 +226,7 @@ std::string value_of(const Event& event) {
     case Action::barrier:
       return std::to_string(event.amount);
     default:
-      return "";
+      return event.action == Action::free ? "" : event.text;
   }
 }
 
@@ -188,12 +253,13 @@ std::string duration(Time nanoseconds) {
 }
 
 std::string sentence(const Story& story, const Line& line) {
-  std::string text;
-  for (const Phrase& phrase : phrases) {
-    if (phrase.word == line.action) text = fill(phrase.pattern, story, line);
-  }
+  std::string text = phrase_for(line.weakness.empty() ? line.action : line.weakness, story, line);
   for (const std::string& mutex : line.holds) text += ", holding " + mutex;
   return text;
+}
+
+std::string explanation(const Story& story, const Line& line) {
+  return phrase_for(line.reason, story, line);
 }
 
 }  // namespace pools::testing::detail

@@ -144,7 +144,7 @@ void destroy_as_the_wait_returns(bool unlocks_first) {
 
 TEST_CASE("a waiter may destroy the object only if the notify was made under the lock") {
   explore([] { destroy_as_the_wait_returns(false); });
-  check_story({"destruction of changed", "destroys changed"},
+  check_story({"destruction of flag->changed", "destroys flag->changed"},
               [] { destroy_as_the_wait_returns(true); });
 }
 

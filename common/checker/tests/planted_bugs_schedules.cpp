@@ -47,7 +47,7 @@ TEST_CASE("the scheduler finds no fault in a correct wait") {
 }
 
 TEST_CASE("the scheduler finds a flag that is set without the lock") {
-  check_story({"Deadlock", "nobody is waiting", "waits for a notify on changed"}, [] {
+  check_story({"Deadlock", "nobody is waiting", "waits for a notify on flag.changed"}, [] {
     Flag flag;
     const std::jthread waiter([&] { flag.wait(); });
     flag.is_set = true;
@@ -56,7 +56,7 @@ TEST_CASE("the scheduler finds a flag that is set without the lock") {
 }
 
 TEST_CASE("the scheduler finds a counter that is updated just after its lock") {
-  check_story({"updates inside (now 2)", "2 <= 1"}, [] {
+  check_story({"updates inside (was 1, now 2)", "2 <= 1"}, [] {
     std::mutex mutex;
     std::atomic<int> inside = 0;
     const auto enter = [&] {

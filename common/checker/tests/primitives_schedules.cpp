@@ -62,7 +62,7 @@ TEST_CASE("a timed mutex gives up at its deadline") {
 }
 
 TEST_CASE("try_lock can meet a mutex in the middle of a short critical section") {
-  check_story({"finds mutex held by thread 1"}, [] {
+  check_story({"tries to lock mutex, and fails: it is held by thread 1"}, [] {
     std::mutex mutex;
     const std::jthread other([&] { const std::lock_guard lock(mutex); });
     const std::unique_lock lock(mutex, std::try_to_lock);

@@ -57,14 +57,15 @@ bool load_then_fence(std::atomic<int>& ready) {
 }
 
 TEST_CASE("a race shows both accesses, by name and value") {
-  check_story(
-      {"Data race on count_", "* the test  writes count_ (1)", "* thread 1  reads count_ (1)"}, [] {
-        struct {
-          int count_ = 0;
-        } counter;
-        const Call add = [&] { ++counter.count_; };
-        at_once(add, add);
-      });
+  check_story({"Data race on counter.count_", "* the test  writes counter.count_ (1)",
+               "* thread 1  reads counter.count_ (1)"},
+              [] {
+                struct {
+                  int count_ = 0;
+                } counter;
+                const Call add = [&] { ++counter.count_; };
+                at_once(add, add);
+              });
 }
 
 TEST_CASE("memory on the heap and inside containers has the name that the code gives it") {
@@ -72,7 +73,7 @@ TEST_CASE("memory on the heap and inside containers has the name that the code g
     std::vector<int> slots(4);
     at_once([&] { slots[2] = 1; }, [&] { slots[2] = 2; });
   });
-  check_story({"Data race on balance", "(2.5)"}, [] {
+  check_story({"Data race on account->balance", "(2.5)"}, [] {
     struct Account {
       double balance = 0;
     };
@@ -199,7 +200,7 @@ TEST_CASE("a spin on a plain bool is a race, not an endless loop") {
 }
 
 TEST_CASE("threads switch between a test and a change of an atomic") {
-  check_story({"reads used (0)", "updates used (now 2)"}, [] {
+  check_story({"reads used (0)", "updates used (was 1, now 2)"}, [] {
     std::atomic<int> used = 0;
     const Call take = [&] {
       if (used < 1) CHECK(++used == 1);

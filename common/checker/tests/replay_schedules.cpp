@@ -114,15 +114,16 @@ TEST_CASE("a replay shows the steps that the first story left out") {
   };
   const std::string first = find_failure({}, long_story);
   CHECK(mentions(first, "a replay shows all"));
-  CHECK_FALSE(mentions(first, "sleeps for 7 ms"));
+  CHECK(mentions(first, "other steps"));
 
   const Setting seed("SEED", "1");
   check_story({"Every step, in order:\n  the test  sleeps for 7 ms"}, long_story);
+  CHECK_FALSE(mentions(find_failure({}, long_story), "other steps"));
 }
 
 TEST_CASE("a replay that is too long to keep does not claim to show every step") {
   const Setting seed("SEED", "1");
-  check_story({"The last steps, in order:"}, [] {
+  check_story({"The steps that were kept, in order:", "(some steps were not kept)"}, [] {
     for (int i = 0; i < 2'500; ++i) std::this_thread::yield();
     FAIL("the end");
   });

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 from string import Template
-from typing import Mapping
+from typing import Mapping, Optional, Sequence
 
 from .. import ROOT
 from ..catalog import Exercise
@@ -29,7 +29,7 @@ def tell(learner: Learner, exercise: Exercise, replay: Mapping[str, str], build_
         print(f"Your answer to {exercise.id} passes, so there is no failure to step through.")
     elif verdict.story:
         print(f"Your answer to {exercise.id} {verdict.summary}.")
-        write_page(page, exercise.label, verdict, answer)
+        write_page(page, exercise.label, verdict, answer, exercise.sources())
     else:
         print(f"{verdict.details}\nYour answer to {exercise.id} {verdict.summary}, so there are no "
               "steps to show.")
@@ -41,13 +41,18 @@ def page_for_program(source: Path, build_dir: Path) -> Path:
     return build_dir / "story" / f"{source.parent.name}-{source.stem}.html"
 
 
-def write_page(page: Path, title: str, verdict: Verdict, own: Answer) -> None:
-    """`own` is the learner's file, as it was when it was checked."""
+def write_page(page: Path, title: str, verdict: Verdict, own: Answer,
+               allowed: Optional[Sequence[Path]] = None) -> None:
+    """`own` is the learner's file, as it was when it was checked.
+
+    An answer can give its lines any file's name, with #line. So only `allowed` files are shown.
+    """
     story = json.loads(verdict.story)
     sources = {own.name: own.source}
-    for step in story["steps"] + story["ends"]:
-        if step["file"] not in sources and (ROOT / step["file"]).is_file():
-            sources[step["file"]] = (ROOT / step["file"]).read_bytes()
+    for name in dict.fromkeys(step["file"] for step in story["steps"] + story["ends"]):
+        path = (ROOT / name).resolve()
+        if name not in sources and path.is_file() and (allowed is None or path in allowed):
+            sources[name] = path.read_bytes()
     story.update(title=title, promise=verdict.cause)
     story["sources"] = [[name, text.decode("utf-8-sig", "replace")]
                         for name, text in sources.items()]

@@ -1,0 +1,88 @@
+#include "common/checker/report/labels.hpp"
+
+#include <algorithm>
+
+#include "common/checker/report/debug_info.hpp"
+
+namespace pools::testing::detail {
+namespace {
+
+std::string shortest_name(const Variable& variable) {
+  return variable.short_name[0] != '\0' ? variable.short_name : variable.name;
+}
+
+std::string numbered(const std::string& name, int number) {
+  return number == 1 ? name : name + " #" + std::to_string(number);
+}
+
+}  // namespace
+
+// The parts of one object are named alike: all short or all in full, and with the same number.
+Labels::Labels(const std::vector<const Variable*>& variables) {
+  std::vector<int> roots;
+  std::map<int, std::vector<const Variable*>> parts;
+  std::map<std::string, std::set<std::string>> full_names;  // by short name
+  for (const Variable* variable : variables) {
+    if (variable == nullptr || !variables_.try_emplace(variable).second) continue;
+    if (!parts.contains(variable->root)) roots.push_back(variable->root);
+    parts[variable->root].push_back(variable);
+    full_names[shortest_name(*variable)].insert(variable->name);
+  }
+
+  std::map<std::string, int> uses;
+  for (const int root : roots) {
+    const bool is_brief = std::all_of(
+        parts[root].begin(), parts[root].end(),
+        [&](const Variable* part) { return full_names[shortest_name(*part)].size() == 1; });
+    const auto name_for = [&](const Variable* part) {
+      return is_brief ? shortest_name(*part) : part->name;
+    };
+    int number = 1;
+    for (const Variable* part : parts[root]) number = std::max(number, uses[name_for(part)] + 1);
+    for (const Variable* part : parts[root]) {
+      // An element keeps its name when its vector moves it.
+      int& last = uses[name_for(part)];
+      last = std::max(number, part->is_element ? last : last + 1);
+      variables_[part] = numbered(name_for(part), last);
+    }
+  }
+}
+
+std::string Labels::of(const Variable* variable) const {
+  const auto found = variables_.find(variable);
+  return found == variables_.end() ? "" : found->second;
+}
+
+std::string Labels::of(const Object* object) {
+  if (object == nullptr) return "";
+  const auto [label, is_new] = objects_.try_emplace(object, of(object->name));
+  if (!is_new) return label->second;
+  std::string& name = label->second;
+  const std::string kind = object->kind;
+  const Entry* type = object->name == nullptr ? nullptr : object->name->type;
+  if (name.empty()) {
+    name = kind + " " + std::to_string(++unnamed_[kind]);
+  } else if (type != nullptr && !type->name.empty() && kind == "mutex" &&
+             type->name.find("mutex") == std::string_view::npos) {
+    name += "'s mutex";  // as inside a condition_variable_any
+  }
+  return name;
+}
+
+// A test's thread runs the tested code too, and "the test" would seem to do what that code does.
+std::vector<std::string> names_of_threads(const Record& run, bool has_own_code) {
+  std::map<std::string, int> uses;
+  std::vector<std::string> names;
+  for (int i = 0; i < run.thread_count; ++i) {
+    std::string& name = names.emplace_back(run.threads[i].name);
+    if (has_own_code && name == "the test") name = "main";
+    ++uses[name];
+  }
+  std::map<std::string, int> seen;
+  for (std::string& name : names) {
+    if (uses[name] > 1) name += " " + std::to_string(++seen[name]);
+  }
+  return names;
+}
+
+}  // namespace pools::testing::detail
