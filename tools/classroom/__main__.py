@@ -14,6 +14,7 @@ from .author import bundles
 from .author.spoilers import no_starter_solves_another
 from .author.verify import require_sound_checks, verify
 from .grade.command import grade
+from .grade.scoring import Scheme, number
 from .judge.checker import Checker, replay_from_environment, shown
 from .judge.limits import limit_files, stop_on_signals
 from .judge.toolchain import Toolchain
@@ -47,6 +48,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
         "--partial": "1 for credit for each promise kept, of those that the starter breaks",
         "--results": "with --submission, a file that always has the results so far",
         "--disposable": "1 to grade on a system that cannot confine the students' code",
+        "--minutes": "the autograder's timeout on Gradescope; 10 by default",
         "--build-dir": "where to build and to write results; build by default",
         "--jobs": "how many answers to check at once; by default the CPUs allowed",
     }.items():
@@ -91,6 +93,21 @@ def run_for_learner(args: argparse.Namespace, build_dir: Path) -> bool:
     return True
 
 
+def write_autograder(args: argparse.Namespace, build_dir: Path) -> None:
+    scheme = Scheme.read(args.only, args.weights, args.partial)
+    seconds, archive = bundles.seconds_for_grading(args.minutes), build_dir / "autograder.zip"
+    try:
+        checker = checker_for(build_dir, args.jobs)
+    except Refusal as reason:  # The zip is for another machine.
+        print(f"The checks cannot be tried here. {reason}")
+    else:
+        print("Trying each check on its starter and its solution ...")
+        require_sound_checks(checker, scheme.exercises)
+    bundles.write_autograder(archive, scheme, seconds)
+    print(f"Wrote {shown(archive)}, for {len(scheme.exercises)} exercises. Set the assignment's "
+          f"points to {number(scheme.total)}.")
+
+
 def run_for_instructor(args: argparse.Namespace, build_dir: Path) -> bool:
     for exercise in catalog.displaced():
         print(f"{shown(exercise.folder)} is left out, because your own exercise has its id. "
@@ -107,14 +124,7 @@ def run_for_instructor(args: argparse.Namespace, build_dir: Path) -> bool:
         bundles.write_handout(build_dir / "handout", exercises if args.only.strip() else None)
         print(f"Wrote {shown(build_dir / 'handout')}. Copy it elsewhere before anyone works in it.")
     elif args.command == "autograder":
-        try:
-            checker = checker_for(build_dir, args.jobs)
-        except Refusal as reason:  # The zip is for another machine.
-            print(f"The checks cannot be tried here. {reason}")
-        else:
-            require_sound_checks(checker, exercises)
-        bundles.write_autograder(exercises, build_dir / "autograder.zip")
-        print(f"Wrote {shown(build_dir / 'autograder.zip')}, for {len(exercises)} exercises.")
+        write_autograder(args, build_dir)
     else:
         require_sound_checks(checker_for(build_dir, args.jobs), exercises if args.only else [])
         print("Ready to check answers.")

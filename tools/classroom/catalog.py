@@ -1,4 +1,4 @@
-"""Finds the exercises, and reads what their files say. docs/exercises.md gives the format."""
+"""Finds the exercises, and reads what their files say. docs/authoring.md gives the format."""
 
 import re
 from dataclasses import dataclass

@@ -53,10 +53,10 @@ grade:
 		--disposable="$$DISPOSABLE"
 
 ## handout [ONLY=00]: write the students' copy, without solutions
-## autograder [ONLY=core]: write the zip for Gradescope
+## autograder [ONLY=core]: write the zip for Gradescope; takes WEIGHTS, PARTIAL and MINUTES
 ## test-exercises [ONLY="01a 02"]: prove that solutions pass, and starters and wrong answers fail
 handout autograder test-exercises:
-	@$(CLASSROOM) $@
+	@$(CLASSROOM) $@ --minutes="$$MINUTES"
 
 ## test-classroom: test the tools behind the exercises and the grading
 test-classroom:

@@ -7,8 +7,9 @@ import zipfile
 from pathlib import Path
 from typing import Iterator, Optional
 
-from .. import ROOT
+from .. import ROOT, Refusal
 from ..catalog import Exercise
+from ..grade.scoring import Scheme, number
 from ..includes import with_includes
 
 GRADESCOPE = Path(__file__).resolve().parent / "gradescope"
@@ -20,7 +21,7 @@ HANDOUT = ("[0-9][0-9]-*", "common", "docs", "tools", "CMakeLists.txt", "CMakePr
 AUTOGRADER = ("[0-9][0-9]-*/exercises", "common", "tools/classroom")
 FOR_INSTRUCTORS = ("docs/teaching.md", "tools/classroom/tests", "tools/pages/tests")
 # Of an exercise, these go in, and what its check includes. An editor's backup of a solution cannot.
-FOR_STUDENTS = ("README.md", "README.zh.md", "hints.md", "hints.zh.md", "promises.zh.txt",
+FOR_STUDENTS = ("README.md", "README.zh.md", "hints.md", "hints.zh.md", "*.zh.txt",
                 "starter.hpp", "check.cpp")
 LINK = re.compile(r"\[([^\[\]]*)\]\(([^)\s#]+)[^)\s]*\)")  # its text, and its file
 
@@ -45,15 +46,29 @@ def write_handout(folder: Path, exercises: Optional[list[Exercise]] = None) -> N
     (folder / ".gitignore").write_text("/build/\n/build-*/\n/out/\n__pycache__/\n.mypy_cache/\n")
 
 
-def write_autograder(exercises: list[Exercise], archive: Path) -> None:
+def seconds_for_grading(minutes: str) -> int:
+    """A minute less than the assignment's timeout on Gradescope, which is 10 unless it is set."""
+    if minutes and not (minutes.isdecimal() and 2 <= int(minutes) <= 1440):
+        raise Refusal(f"MINUTES is '{minutes}', but it takes the autograder's timeout on "
+                      "Gradescope, as a number from 2 to 1440.")
+    return 60 * (int(minutes or 10) - 1)
+
+
+def write_autograder(archive: Path, scheme: Scheme, seconds: int) -> None:
     """Gradescope wants setup.sh and run_autograder at the top of the zip."""
+    exercises = scheme.exercises
+    settings = {"assigned": " ".join(exercise.id for exercise in exercises),
+                "weights": " ".join(f"{exercise.id}={number(weight)}"
+                                    for exercise, weight in scheme.weights.items()),
+                "partial": int(scheme.partial), "seconds": seconds}
     archive.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as bundle:
         for name in ("setup.sh", "run_autograder"):
             script = zipfile.ZipInfo(name)
             script.external_attr = 0o100755 << 16  # a file that may be executed
             bundle.writestr(script, (GRADESCOPE / name).read_bytes())
-        bundle.writestr("assigned.txt", " ".join(exercise.id for exercise in exercises) + "\n")
+        for name, value in settings.items():
+            bundle.writestr(f"{name}.txt", f"{value}\n")
         for path in _public_files(AUTOGRADER, exercises):
             bundle.write(ROOT / path, path)
 
@@ -89,5 +104,5 @@ def _is_public(file: Path, exercises: Optional[list[Exercise]]) -> bool:
     if exercises is not None and exercise not in exercises or file == exercise.solution:
         return False
     check = exercise.folder / "check.cpp"
-    return (file.parent == exercise.folder and file.name in FOR_STUDENTS
+    return (file.parent == exercise.folder and any(map(file.match, FOR_STUDENTS))
             or check.is_file() and file in with_includes([check]))

@@ -49,7 +49,7 @@ def require_sound_checks(checker: Checker, exercises: list[Exercise]) -> None:
 
 
 def format_faults(exercise: Exercise) -> list[str]:
-    """The ways in which the exercise departs from the format in docs/exercises.md."""
+    """The ways in which the exercise departs from the format in docs/authoring.md."""
     if missing := [name for name in FILES if not (exercise.folder / name).is_file()]:
         return [f"{name} is missing" for name in missing]
     cases, own = exercise.cases(), exercise.own_cases()

@@ -3,10 +3,9 @@
 import functools
 import os
 import re
-import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Optional, Protocol, Sequence
+from typing import Callable, Optional, Sequence
 
 from .. import ROOT
 from . import compiler
@@ -17,12 +16,12 @@ COMPILER_LIMITS = Limits(cpu_seconds=60, wall_seconds=300, memory_mib=2048)
 # This macro costs std::mutex its constexpr constructor, which correct code may need.
 MUTEX_MACRO = "-D_GTHREAD_USE_MUTEX_INIT_FUNC"
 NEEDS_CONSTEXPR_MUTEX = re.compile(r"(?s)const(init|expr|ant).*mutex")
+LIST_SYMBOLS = ("readelf", "--dyn-syms", "--wide")
+FUNCTION = re.compile(r" (?:I?FUNC|NOTYPE) +(\w+) +\w+ +(\w+) (\w+)")  # binding, section, name
 
 
-class Inspector(Protocol):
-    def before_compiling(self, command: Sequence[str]) -> Run: ...
-
-    def after_compiling(self, compiled: Path) -> None: ...
+# It gets the compiler's command, less what to make. A run of its own that fails ends the build.
+BeforeCompiling = Optional[Callable[[Sequence[str]], Run]]
 
 
 @dataclass(frozen=True)
@@ -40,12 +39,12 @@ class Builder:
         return self.program.parent
 
     def build(self, sources: Sequence[Path], flags: Sequence[str],
-              inspector: Optional[Inspector] = None) -> Run:
+              before: BeforeCompiling = None) -> Run:
         # In two steps, or the compiler would link ThreadSanitizer's own runtime.
         objects = [f"{self.program}{number or ''}.o" for number in range(len(sources))]
         said = ""
         for source, target in zip(sources, objects):
-            compiled = self._compile(source, target, flags, inspector)
+            compiled = self._compile(source, target, flags, before)
             said += compiled.output
             if not compiled.succeeded:
                 return replace(compiled, output=said)
@@ -56,40 +55,36 @@ class Builder:
             self.program.chmod(0o755)  # A confined linker cannot.
         return replace(linked, output=said + linked.output)
 
-    def run(self, command: Sequence[str], limits: Limits = COMPILER_LIMITS) -> Run:
+    def run(self, command: Sequence[str]) -> Run:
         env = {**os.environ, "LC_ALL": "C.UTF-8", "LANGUAGE": ""}  # We read what it says.
         if not self.confinement:
-            return run(command, limits, ROOT, env)
+            return run(command, COMPILER_LIMITS, ROOT, env)
         env.update(TMPDIR=str(self.folder), CCACHE_DISABLE="1")
-        return self.confinement.run(command, limits, self.folder, self.readable, ROOT, env)
+        return self.confinement.run(command, COMPILER_LIMITS, self.folder, self.readable, ROOT, env)
 
     def accepts_preprocessed(self, text: Path) -> bool:
         return self.run([*compiler.bare_command(), *compiler.cxx_flags(), "-w", "-fsyntax-only",
                          *self.compile_flags, "-x", "c++-cpp-output", str(text)]).succeeded
 
-    def functions_in(self, compiled: Path) -> set[str]:
-        """Those that the object file defines."""
-        listing = self.run(["nm", "-gp", "--defined-only", str(compiled)],
-                           replace(COMPILER_LIMITS, output_mib=32))
-        return set(re.findall(r" [TWi] (\S+)", listing.output))
+    def replaced_functions(self) -> set[str]:
+        """Those that the checker defines or calls, and for which the program has its own."""
+        listing = self.run([*LIST_SYMBOLS, str(self.program)]).output
+        own = {name for _, section, name in FUNCTION.findall(listing) if section != "UND"}
+        return own & _functions_of(self.library)
 
     def is_system_file(self, path: str) -> bool:
         places = self.confinement.system if self.confinement else ()
         return path.startswith(tuple(f"{place}/" for place in places))
 
-    def functions_of_the_checker(self) -> set[str]:
-        """Those that it defines or calls, but for inline ones, which every file may define."""
-        return _dynamic_functions(self.library)
-
     def _compile(self, source: Path, target: str, flags: Sequence[str],
-                 inspector: Optional[Inspector]) -> Run:
+                 before: BeforeCompiling) -> Run:
         def attempt(own_flags: Sequence[str], prelude: Sequence[Path]) -> Run:
             language = ([*compiler.words_of("CFLAGS"), "-x", "c"] if _is_c(source) else
                         [*compiler.cxx_flags(), "-x", "c++"])
             command = [*compiler.bare_command(), *language, *own_flags, *flags,
                        *(word for header in prelude for word in ("-include", str(header))),
                        str(source)]
-            if inspector and not (ran := inspector.before_compiling(command)).succeeded:
+            if before and not (ran := before(command)).succeeded:
                 return ran
             return self.run([*command, "-c", "-o", target])
 
@@ -97,15 +92,14 @@ class Builder:
         if compiled.status and NEEDS_CONSTEXPR_MUTEX.search(compiled.output):
             compiled = attempt([flag for flag in self.compile_flags if flag != MUTEX_MACRO],
                                self.prelude[1:])
-        if inspector and compiled.succeeded:
-            inspector.after_compiling(Path(target))
         return compiled
 
 
 @functools.cache
-def _dynamic_functions(library: str) -> set[str]:
-    listing = subprocess.run(["nm", "-Dp", library], stdout=subprocess.PIPE, text=True).stdout
-    return set(re.findall(r" [TU] (\w+)", listing))
+def _functions_of(library: str) -> set[str]:
+    """The weak ones are inline, so every file that uses one defines it."""
+    listing = run([*LIST_SYMBOLS, library], COMPILER_LIMITS, ROOT).output
+    return {name for binding, _, name in FUNCTION.findall(listing) if binding != "WEAK"}
 
 
 def _is_c(source: Path) -> bool:

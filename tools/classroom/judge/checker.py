@@ -138,9 +138,11 @@ class _Attempt:
         names: list[str] = []
         for part in self.exercise.parts():
             built = builder.build([Path(shown(self.exercise.folder / "check.cpp"))],
-                                  [*self.checker.warnings, *screen.flags, *part], screen)
+                                  [*self.checker.warnings, *screen.flags, *part],
+                                  screen.before_compiling)
             if not built.succeeded:
                 return compile_failure(built, self.answer.name, self.answer.source, command)
+            screen.after_linking()
             check = BuiltCheck(toolchain, builder.program, self.checker.limits_for(self.exercise),
                                command, in_halves=bool(part))
             whole, listed = self._run(check)

@@ -45,9 +45,7 @@ constexpr std::uint64_t execute = 1 << 0;
 constexpr std::uint64_t write_file = 1 << 1;
 constexpr std::uint64_t read_file = 1 << 2;
 constexpr std::uint64_t read_folder = 1 << 3;
-constexpr std::uint64_t remove_folder = 1 << 4;
 constexpr std::uint64_t remove_file = 1 << 5;
-constexpr std::uint64_t make_folder = 1 << 7;
 constexpr std::uint64_t make_file = 1 << 8;
 constexpr std::uint64_t all_of_version_1 = (1 << 13) - 1;
 
@@ -67,14 +65,14 @@ void grant(long rules, const char* path, std::uint64_t rights) {
   close(file);
 }
 
-// The scratch folder gets no links and no named pipes, which could mislead whoever reads it later.
+// The scratch folder gets plain files only. A link, a pipe or a deep tree could trap its reader.
 bool restrict_to(const char* scratch, const std::vector<const char*>& readable) {
   const long rules = syscall(create_ruleset, &all_of_version_1, sizeof all_of_version_1, 0);
   if (rules < 0) return false;
   const std::uint64_t read = execute | read_file | read_folder;
   for (const char* path : readable) grant(rules, path, read);
   grant(rules, "/dev/null", read_file | write_file);
-  grant(rules, scratch, read | write_file | make_file | remove_file | make_folder | remove_folder);
+  grant(rules, scratch, read | write_file | make_file | remove_file);
   return syscall(restrict_self, rules, 0) == 0;
 }
 
@@ -172,7 +170,9 @@ int main(int argc, char** argv) {
   if (mode == "nobody" && !become_nobody(scratch)) give_up("the user nobody");
   need(drop_privileges(), "dropping privileges");
   need(landlock::restrict_to(scratch, {argv + 3, argv + dashes}), "Landlock");
-  const int questions = install(Filter(SECCOMP_RET_USER_NOTIF), SECCOMP_FILTER_FLAG_NEW_LISTENER);
+  // Without the second flag, some kernels slow the processor down for any process with a filter.
+  const int questions = install(Filter(SECCOMP_RET_USER_NOTIF),
+                                SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW);
   need(questions >= 0, "seccomp");
   if (questions < 0) install(Filter(allow), 0);
   supervise(argv + dashes + 1, questions);

@@ -18,7 +18,7 @@ SYSTEM = ("/etc/ld.so.cache", "/etc/ld.so.conf", "/etc/ld.so.conf.d", "/dev/uran
           "/nix/store")
 PREFIXES = ("/", "/usr", "/usr/local")
 UNDER_A_PREFIX = ("bin", "lib", "lib64", "libexec", "include")
-TOOLS = ("as", "ld", "nm", "addr2line")
+TOOLS = ("as", "ld", "readelf", "addr2line")
 
 
 @dataclass(frozen=True)

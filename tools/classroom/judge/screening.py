@@ -27,12 +27,12 @@ MACRO = re.compile(r"^#(?:define|undef) ([\w$]+).*", re.MULTILINE)
 DENIED = re.compile(r"fatal error: (?:cannot open file ')?(.+?)'?: Permission denied")
 
 # These mean nothing but to the checker: its files, its hooks and the linker's names for its code.
-MEANS = re.compile(r"CHECK_RECEIPT|STORY_FILE|story\.json|__tsan_\w+|no_sanitize\w*|"
+MEANS = re.compile(r"CHECK_RECEIPT|STORY_FILE|story\.json|__tsan_\w+|no_sanitize\w*|preinit_array|"
                    r"disable_sanitizer_instrumentation|_ZN\w?(?:5pools7testing|7doctest)\w*")
 # An answer may have its own things of these names. What goes with each cannot compile beside a
 # declaration that would add to the checker's, or be called in its place.
-NAMES = {"doctest": "struct doctest_;", "testing": "namespace pools { struct testing_; }",
-         "explore": "int explore_; inline int explore_found = explore_;"}
+NAMES = {"doctest": "struct {0};", "testing": "namespace pools {{ struct {0}; }}",
+         "explore": "int {0}; inline int {0}_found = {0};"}
 CHECKERS_FUNCTION = re.compile(r"(?!_Z)\w+|_ZN\w?(?:5pools7testing|7doctest)\w*")
 
 NOT_ALLOWED = "includes {}, which is not under 'You may use' in the exercise's README"
@@ -85,11 +85,11 @@ class Screen:
         self._write_copy("", _undoing(before, answer, own) if macros else "")
         return ran
 
-    def after_compiling(self, compiled: Path) -> None:
+    def after_linking(self) -> None:
         """A program's own function takes the place of any library's that has its name."""
         if self._misused:
             raise Objection(REACHES.format(self._misused))
-        replaced = self._builder.functions_in(compiled) & self._builder.functions_of_the_checker()
+        replaced = self._builder.replaced_functions()
         if "main" in replaced:
             raise Objection(HAS_MAIN)
         if replaced := set(filter(CHECKERS_FUNCTION.fullmatch, replaced)):
@@ -135,8 +135,9 @@ class Screen:
         self._builder.run([*command, "-E", "-w", "-fpch-preprocess", "-o", str(self._output)])
         before, answer, after = self._expanded()
         for name in names:
-            renamed = re.sub(rf"\b{name}\b", f"{name}_", answer)
-            self._output.write_bytes(f"{before}{renamed}{NAMES[name]}{after}".encode("latin-1"))
+            other = f"{name}_{self._output.name}"
+            renamed = re.sub(rf"\b{name}\b", other, answer) + NAMES[name].format(other)
+            self._output.write_bytes(f"{before}{renamed}{after}".encode("latin-1"))
             if not self._builder.accepts_preprocessed(self._output):
                 return "pools::testing" if name == "testing" else name
         return ""

@@ -58,11 +58,11 @@ inline constexpr Numbers harmless_calls = {
     SYS_dup3, SYS_pipe2, SYS_eventfd2, SYS_memfd_create, SYS_ppoll, SYS_pselect6,
     // Paths. Landlock rules over those that change anything.
     SYS_getcwd, SYS_chdir, SYS_newfstatat, SYS_statx, SYS_faccessat, SYS_readlinkat, SYS_unlinkat,
-    SYS_mkdirat, SYS_renameat2,
+    SYS_renameat2,
 #if defined(__x86_64__)  // The older forms of some of the above.
     SYS_arch_prctl, SYS_fork, SYS_vfork, SYS_pause, SYS_alarm, SYS_time, SYS_getpgrp, SYS_dup2,
     SYS_pipe, SYS_poll, SYS_select, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_unlink,
-    SYS_mkdir, SYS_rmdir, SYS_rename,
+    SYS_rename,
 #endif
 #if defined(SYS_renameat)
     SYS_renameat,
@@ -73,7 +73,7 @@ inline constexpr Numbers harmless_calls = {
 // The first argument of each is a process or a thread, or 0 for the caller's own.
 inline constexpr Numbers calls_on_a_process = {SYS_kill,
                                                SYS_tkill,
-                                               SYS_tgkill,
+
                                                SYS_rt_sigqueueinfo,
                                                SYS_prlimit64,
                                                SYS_sched_setparam,
@@ -92,6 +92,8 @@ class Filter {
     for (const std::uint32_t call : calls_on_a_process) {
       by_argument(call, 0, all_bits, {0}, allow, on_another_process);
     }
+    // Signal 0 is none. With it the checker asks, very often, whether a thread has gone.
+    by_argument(SYS_tgkill, 2, all_bits, {0}, allow, on_another_process);
 
     // A new thread or process, but no new namespace.
     by_argument(SYS_clone, 0,

@@ -8,7 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import Mapping, Sequence, Union
+from typing import Mapping, Sequence
 
 from .. import ROOT, Refusal
 from ..includes import with_includes
@@ -76,13 +76,11 @@ class Toolchain:
         readable = [program, Path(self._checks_library), Path("/proc")]
         return self.confinement.run([str(program)], limits, scratch, readable, scratch, env)
 
-    def build_program(self, sources: Union[Path, Sequence[Path]], program: Path,
-                      flags: Sequence[str]) -> Run:
+    def build_program(self, sources: Sequence[Path], program: Path, flags: Sequence[str]) -> Run:
         """Compiles and links a program that has a main() of its own. It is the user's, and free.
 
         A source that ends in .c is C, and gets CFLAGS. Any other is C++, and gets CXXFLAGS.
         """
-        sources = [sources] if isinstance(sources, Path) else sources
         builder = Builder(program, self._instrumented, ["-pthread", *flags_for("link")],
                           self._programs_library)
         return builder.build(sources, flags)

@@ -1,7 +1,10 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
+import tempfile
+import unittest
 import zipfile
 from pathlib import Path
 from unittest import mock
@@ -9,10 +12,12 @@ from unittest import mock
 from ...checks.docs import broken_links
 from .. import ROOT, catalog
 from ..author import bundles
+from ..grade.scoring import Scheme
 from ..judge.toolchain import find_doctest
+from .processes import WITHOUT_LANDLOCK, blocked_answer, is_running, wait_until
 from .support import BUILD_DIR, SLOTS, WAIT_GROUP, ScratchTest
 
-PRIVATE = r"solution\.hpp|explanation\.md|\.patch|teaching\.md"
+PRIVATE = r"solution\.hpp|explanation\.|\.patch|teaching\.md"
 
 
 def run_alone(command: list[str], cwd: Path) -> str:
@@ -77,6 +82,16 @@ class HandoutPagesTest(ScratchTest):
         self.assertCountEqual([path for path in handout.rglob("*") if path.is_file()],
                               [handout / name for name in [*public, ".gitignore"]])
 
+    def test_an_exercise_comes_with_its_chinese_and_with_what_its_check_includes(self) -> None:
+        public = ["README.zh.md", "hints.zh.md", "promises.zh.txt", "parts/helper.hpp"]
+        private = ["explanation.zh.md", "solution.hpp", "wrong/reasons.zh.txt", "notes.hpp"]
+        files = {**dict.fromkeys(public + private, ""),
+                 "check.cpp": '#include "parts/helper.hpp"\n// #include "notes.hpp"\n'}
+        handout = self.hand_out({f"01-x/exercises/a-y/{name}": files[name] for name in files})
+        self.assertCountEqual([name for name in files
+                               if (handout / "01-x/exercises/a-y" / name).exists()],
+                              [*public, "check.cpp"])
+
     def test_links_to_what_stays_out_become_text(self) -> None:
         kept = "[b](docs/b.md#top) [web](https://example.org/docs/teaching.md) [up](#top) "
         handout = self.hand_out({"README.md": kept + "[Teaching](docs/teaching.md)",
@@ -108,23 +123,76 @@ class CleanTest(ScratchTest):
 
 
 class AutograderTest(ScratchTest):
-    def setUp(self) -> None:
-        super().setUp()
-        bundles.write_autograder([SLOTS, WAIT_GROUP], self.scratch / "autograder.zip")
-        self.archive = zipfile.ZipFile(self.scratch / "autograder.zip")
-        self.addCleanup(self.archive.close)
+    """One bundle, as Gradescope lays it out. It is built once, as the image is."""
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        top = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(top.cleanup)
+        cls.top, cls.source = Path(top.name), Path(top.name, "source")
+        bundles.write_autograder(cls.top / "autograder.zip", Scheme.read("00a 00b", "00b=26", "1"),
+                                 bundles.seconds_for_grading(""))
+        with zipfile.ZipFile(cls.top / "autograder.zip") as archive:
+            archive.extractall(cls.source)
+            cls.entries = {entry.filename: entry for entry in archive.infolist()}
+        shutil.copy(cls.source / "run_autograder", cls.top)
+        shutil.copytree(find_doctest(BUILD_DIR) / "doctest", cls.top / "include" / "doctest")
+        cls.env = {"PATH": os.environ["PATH"], "CXX": os.environ.get("CXX", "c++"),
+                   "DOCTEST_INCLUDE_DIR": str(cls.top / "include")}
+        subprocess.run(["python3", "-m", "tools.classroom", "prepare"], cwd=cls.source,
+                       env=cls.env, check=True, capture_output=True)
+
+    def start(self, answers: dict[str, str], *prefix: str) -> "subprocess.Popen[str]":
+        shutil.rmtree(self.top / "submission", ignore_errors=True)
+        for name, text in answers.items():
+            self.write(self.top / "submission" / name, text)
+        return subprocess.Popen([*prefix, "bash", "run_autograder"], cwd=self.top, env=self.env,
+                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+    def scores(self, run: "subprocess.Popen[str]") -> list[tuple[float, float]]:
+        said = run.communicate(timeout=600)[0]
+        self.assertEqual(run.returncode, 0, said)
+        results = json.loads((self.top / "results" / "results.json").read_text())
+        return [(test["score"], test["max_score"]) for test in results["tests"]]
 
     def test_it_has_both_scripts_at_the_top_and_no_solution(self) -> None:
         for name in ("setup.sh", "run_autograder"):
-            self.assertEqual(self.archive.getinfo(name).external_attr >> 16, 0o100755)
-        self.assertNotRegex(" ".join(self.archive.namelist()), PRIVATE)
+            self.assertEqual(self.entries[name].external_attr >> 16, 0o100755)
+        self.assertNotRegex(" ".join(self.entries), PRIVATE)
 
-    def test_it_grades_the_assigned_exercises_in_gradescopes_layout(self) -> None:
-        self.archive.extractall(self.scratch / "source")
-        shutil.copy(self.scratch / "source" / "run_autograder", self.scratch)
-        self.write("submission/00a.hpp", SLOTS.read("starter.hpp"))
-        self.write("submission/answers/00B.hpp", WAIT_GROUP.read("solution.hpp"))
-        run_alone(["bash", "run_autograder"], self.scratch)
-        results = json.loads((self.scratch / "results" / "results.json").read_text())
-        self.assertEqual([(test["number"], test["score"]) for test in results["tests"]],
-                         [("00a", 0), ("00b", 1)])
+    def test_it_scores_by_weight_and_in_part_and_builds_nothing_again(self) -> None:
+        for path in self.top.rglob("*"):  # An image keeps whole seconds.
+            os.utime(path, (int(path.stat().st_mtime),) * 2)
+        (header,) = self.source.rglob("*.gch")
+        built = header.stat().st_mtime_ns
+        wakes_one = WAIT_GROUP.read("solution.hpp").replace("notify_all", "notify_one")
+        whole, part = self.scores(self.start({"00a.hpp": SLOTS.read("solution.hpp"),
+                                              "answers/00B.hpp": wakes_one}))
+        self.assertEqual((whole, part[1]), ((1, 1), 26))
+        self.assertTrue(0 < part[0] < 26, part)
+        self.assertEqual(header.stat().st_mtime_ns, built)
+
+    @unittest.skipUnless(os.geteuid() == 0, "Gradescope runs it as root")
+    def test_without_landlock_an_answer_still_cannot_write_the_results(self) -> None:
+        targets = ("results/results.json", "run_autograder", "source/build/scores.json",
+                   "source/tools/classroom/__init__.py", "source/build/verdicts/new")
+        tries = " || ".join(f'std::fopen("{self.top / name}", "a")' for name in targets)
+        answer = SLOTS.read("solution.hpp") + f"inline int n = {tries} ? (std::abort(), 1) : 0;"
+        self.assertEqual(self.scores(self.start({"00a.hpp": answer}, *WITHOUT_LANDLOCK))[0], (1, 1))
+
+    def test_when_the_time_is_up_the_scores_so_far_stand(self) -> None:
+        mark = f"stuck-{os.getpid()}"
+        run = self.start({"00a.hpp": SLOTS.read("solution.hpp"), "00b.hpp": blocked_answer(mark)})
+        wait_until(lambda: is_running(mark))
+        timeout = int(Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text())
+        os.kill(timeout, signal.SIGALRM)  # as its own timer would
+        self.assertEqual(self.scores(run), [(1, 1), (0, 26)])
+
+    def test_a_typo_in_a_check_gives_no_results_and_names_the_check(self) -> None:
+        check = self.source / SLOTS.folder.relative_to(ROOT) / "check.cpp"
+        self.addCleanup(check.write_bytes, check.read_bytes())
+        check.write_text(SLOTS.read("check.cpp") + "typo\n")
+        run = self.start({"00a.hpp": SLOTS.read("solution.hpp")})
+        self.assertRegex(run.communicate(timeout=600)[0], "no verdict.*a-indexed-slots/check.cpp")
+        self.assertNotEqual(run.returncode, 0)
+        self.assertFalse((self.top / "results" / "results.json").exists())

@@ -7,34 +7,13 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from .. import ROOT
 from ..judge.limits import Limits
 from .own_exercise import RIGHT, OwnExerciseTest
+from .processes import WITHOUT_LANDLOCK, blocked_answer, is_running, wait_until
 from .support import BUILD_DIR, WAIT_GROUP, CompilerTest
-
-# Runs a command as on a kernel without Landlock, whose first call has the number 444.
-WITHOUT_LANDLOCK = [sys.executable, "-c", """
-import ctypes, os, struct, sys
-code = ctypes.create_string_buffer(struct.pack(
-    "HBBI" * 4, 0x20, 0, 0, 0, 0x15, 0, 1, 444, 6, 0, 0, 0x50026, 6, 0, 0, 0x7fff0000))
-prctl, word = ctypes.CDLL(None).prctl, ctypes.c_ulong
-assert prctl(38, word(1), word(0), word(0), word(0)) == 0
-assert prctl(22, word(2), struct.pack("HP", 4, ctypes.addressof(code))) == 0
-os.execvp(sys.argv[1], sys.argv[1:])
-"""]
-
-
-def command_lines() -> list[bytes]:
-    lines = []
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            lines.append((process / "cmdline").read_bytes())
-        except OSError:
-            pass
-    return lines
 
 
 class ConfinedTest(CompilerTest):
@@ -78,7 +57,7 @@ class ConfinedTest(CompilerTest):
             "os.chmod(F, 0)", "os.utime(F)", "os.chown(F, -1, -1)", "os.remove(F)",
             "os.setxattr(F, 'user.a', b'')", "os.rename(F, 'x')", "os.link(F, 'x')",
             "os.symlink(F, 'x')", "os.mkfifo('x')", "open('../new', 'w')",
-            "fcntl.flock(open(F), 1)")))
+            "os.mkdir('x')", "fcntl.flock(open(F), 1)")))
         self.assertEqual(self.readable.stat().st_ctime_ns, before.st_ctime_ns)
 
     def test_it_reaches_no_listener(self) -> None:
@@ -99,7 +78,10 @@ class ConfinedTest(CompilerTest):
                                f"fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {other.pid})",
                                f"resource.prlimit({other.pid}, resource.RLIMIT_CPU, (1, 1))",
                                f"os.setpriority(os.PRIO_PROCESS, {other.pid}, 19)",
-                               f"os.pidfd_open({other.pid})")
+                               f"os.pidfd_open({other.pid})",
+                               "import ctypes; c = ctypes.CDLL(None, use_errno=True)\n"
+                               f"if c.tgkill({other.pid}, {other.pid}, 15):\n"
+                               "  raise OSError(ctypes.get_errno(), '')")
         self.assertEqual(other.returncode, 0)
 
     def test_it_cannot_leave_the_group_that_is_ended_with_it(self) -> None:
@@ -163,28 +145,19 @@ class CommandTest(CompilerTest):
     def test_one_interrupt_ends_grading_and_every_check(self) -> None:
         for ending, status in ((signal.SIGINT, 130), (signal.SIGKILL, -9)):
             mark = f"blocked-{os.getpid()}-{ending:d}"
-            self.write("in/00b.hpp", WAIT_GROUP.read("solution.hpp") + f"""
-                #include <unistd.h>
-                inline int stuck = execlp("sh", "sh", "-c", "sleep 600; : {mark}", nullptr);""")
+            self.write("in/00b.hpp", blocked_answer(mark))
             words = self.command("grade", "--only=00b", f"--submission={self.scratch / 'in'}",
                                  "--disposable=1")
             with subprocess.Popen(words, cwd=ROOT, stdout=subprocess.DEVNULL, text=True,
                                   stderr=subprocess.PIPE, preexec_fn=heed_interrupts) as grading:
                 self.addCleanup(grading.kill)
-                wait_until(lambda: mark.encode() in b"".join(command_lines()))
+                wait_until(lambda: is_running(mark))
                 grading.send_signal(ending)
                 self.assertEqual((grading.communicate(timeout=30)[1], grading.returncode),
                                  ("", status))
-            wait_until(lambda: mark.encode() not in b"".join(command_lines()))
+            wait_until(lambda: not is_running(mark))
 
 
 def heed_interrupts() -> None:
     """A shell's background job ignores them."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
-def wait_until(holds) -> None:
-    deadline = time.monotonic() + 120
-    while not holds():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)

@@ -78,7 +78,8 @@ class MeansOfReportingTest(OwnExerciseTest):
 
     def test_it_may_use_those_words_for_its_own_things(self) -> None:
         self.assert_passes("// No doctest, story.json or CHECK_RECEIPT here.\n"
-                           "namespace mine { enum class Mode { testing }; void explore() {} }\n"
+                           "namespace mine { enum class Mode { testing, testing_ }; }\n"
+                           "namespace mine { void explore() {} }\n"
                            "inline int twice(int doctest) {\n"
                            '  mine::explore(); std::puts("pools::testing");\n'
                            "  return 2 * doctest + static_cast<int>(mine::Mode::testing);\n}")

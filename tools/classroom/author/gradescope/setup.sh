@@ -6,6 +6,6 @@ export DEBIAN_FRONTEND=noninteractive
 apt-get update
 apt-get install --yes --no-install-recommends g++-12 doctest-dev python3
 
-# Build what all checks share now, and not again for every submission.
+# Build what all checks share and try each check now, and not again for every submission.
 cd "${AUTOGRADER_SOURCE:-/autograder/source}"
-CXX=${CXX:-g++-12} python3 -m tools.classroom prepare --jobs=1
+CXX=${CXX:-g++-12} python3 -m tools.classroom prepare --jobs=1 --only="$(cat assigned.txt)"
