@@ -16,6 +16,9 @@ namespace {
 
 constexpr Budget budget_of_a_plain_case = {.work = 30'000};
 
+// The author of a check chose its number of schedules without knowing how an answer would work.
+constexpr std::uint64_t work_for_an_answers_atomics = 600'000;
+
 const doctest::TestCaseData* current_test = nullptr;
 void (*current_body)() = nullptr;
 bool case_has_failed = false;
@@ -114,7 +117,9 @@ std::string find_failure(const Exploration& options, const std::function<void()>
   using namespace detail;
   if (scheduled()) fail(Finding::nested, "explore() cannot be called inside a scenario.");
   Job job = job_for(options, scenario);
-  const Budget budget = {.schedules = static_cast<std::uint64_t>(std::max(options.schedules, 0))};
+  Budget budget = {.schedules = static_cast<std::uint64_t>(std::max(options.schedules, 0))};
+  if (setting("SCHEDULE_EVERY_CASE") != nullptr)
+    budget.work_for_atomics = work_for_an_answers_atomics;
   Outcome outcome = search(job, budget);
   if (outcome.story && is_check_in_halves() && is_race_within_the_check(*outcome.story)) {
     job.data_races = false;

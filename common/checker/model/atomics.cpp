@@ -138,7 +138,7 @@ AtomicResult perform(const AtomicCall& call) {
   const Caller caller = find_caller();
   step_before_atomic(call.address, caller.is_library ? Step::atomic : Step::own_atomic);
   if (caller.is_library && record->job.is_program) {
-    if (const Address atomic = atomic_being_notified()) check_access({Action::load, atomic, 1});
+    if (const Address atomic = atomic_being_notified()) check_access({Action::use, atomic, 1});
   }
 
   Stores& stores = stores_at(call.address, call.size, next_operation());

@@ -154,10 +154,11 @@ int steps_left() {
 bool all_spin_in_place() { return record->spins > spins_before_time_passes; }
 
 // To pass the baton costs far more than a round of a spin, so a long spin gets long turns.
-bool spins_on() {
+bool spins_on(Step kind) {
   const int spins = own_pace().spins;
-  if (spins > spins_in_a_long_turn && spins % spins_in_a_long_turn != 0) return true;
-  return must_not_spin();
+  const bool is_long = spins > spins_in_a_long_turn;
+  if (kind != Step::spin && kind != Step::yield) return is_long && must_not_spin();
+  return (is_long && spins % spins_in_a_long_turn != 0) || must_not_spin();
 }
 
 }  // namespace pools::testing::detail

@@ -21,6 +21,6 @@ int steps_left();
 bool all_spin_in_place();
 
 // Whether a thread that spins or yields is to keep the baton at this step.
-bool spins_on();
+bool spins_on(Step kind);
 
 }  // namespace pools::testing::detail

@@ -52,14 +52,9 @@ void on_signal(int number) {
   }
 }
 
-// This runs last, after the destructors of a program's globals.
-void on_exit_call(int status, void* /*unused*/) {
-  if (!record->job.is_program) {
-    fail(Finding::exit, "Early exit: %s called exit() before the scenario was over.", culprit());
-  }
-  if (status != 0) fail(Finding::exit, "Failure: the program ends with exit status %d.", status);
-  check_that_no_thread_is_left();
-  end_passed_program();
+// A program's exit() never gets here: see front/program.cpp.
+void on_exit_call(int /*status*/, void* /*unused*/) {
+  fail(Finding::exit, "Early exit: %s called exit() before the scenario was over.", culprit());
 }
 
 void catch_every_ending() {

@@ -28,7 +28,6 @@ constexpr std::uint64_t most_seeds_by_work = 1000;
 // Code that goes without locks has many more orders that matter, and gets more seeds, aimed at
 // those.
 constexpr std::uint64_t aimed_seeds_for_each_seed = 10;
-constexpr std::uint64_t work_for_aimed_seeds = 600'000;
 
 // Far more than most schedules need. It cuts short the search of code that is very slow to run.
 constexpr std::uint64_t most_work_for_each_seed = 10'000;
@@ -195,12 +194,12 @@ class Search {
     return outcome_;
   }
 
-  Outcome plan_and_sample(std::uint64_t work) {
-    const Seeds untried = try_plans(work);
+  Outcome plan_and_sample(const Budget& budget) {
+    const Seeds untried = try_plans(budget.work);
     allow_work();
     try_range(1, schedules_ - 1, untried);  // the plan with no delays counts as one
     if (had_racing_load_ && !outcome_.story) {
-      work_left_ = work == 0 ? work_for_aimed_seeds : work / 3;
+      work_left_ = budget.work_for_atomics;
       Seeds aimed;
       for (std::uint64_t seed = schedules_;
            aimed.size() < aimed_seeds_for_each_seed * (schedules_ - 1); ++seed) {
@@ -297,7 +296,7 @@ Outcome search(const Job& job, Budget budget) {
   if (setting("FIRST_SEED") != nullptr || setting("SCHEDULES") != nullptr) {
     return Search(job, schedules).sample(number_setting("FIRST_SEED", 1));
   }
-  return Search(job, schedules).plan_and_sample(budget.work);
+  return Search(job, schedules).plan_and_sample(budget);
 }
 
 }  // namespace pools::testing::detail

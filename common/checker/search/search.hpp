@@ -15,6 +15,7 @@ namespace pools::testing::detail {
 struct Budget {
   std::uint64_t schedules = 0;  // by seed; the plans may come to a few times as many
   std::uint64_t work = 0;       // or as many as come to this, which is roughly in microseconds
+  std::uint64_t work_for_atomics = work / 3;  // for further seeds, if the code's own atomics race
 };
 
 struct Outcome {

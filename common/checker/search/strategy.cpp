@@ -153,7 +153,7 @@ void start_strategy(std::uint64_t seed) {
 Thread& pick_next(const Candidates& runnable, Step step) {
   if (record->job.is_given) return pick_given(runnable, "move");
   const bool idles = step == Step::yield || step == Step::spin;
-  if (idles && strategy.chosen == nullptr && spins_on()) return *self;
+  if (strategy.chosen == nullptr && spins_on(step)) return *self;
   const bool gives_way = wants_change(step) || idles;
   if (gives_way) demote(*self);
   if (gives_way && !idles && strategy.aims_at_atomics) self->priority = first_priority(*self);

@@ -77,7 +77,11 @@ class Watchdog {
 
     const int passed = __atomic_load_n(&run_.passed, __ATOMIC_RELAXED);
     const int steps = __atomic_load_n(&run_.steps, __ATOMIC_RELAXED);
-    if (passed != passed_ || steps != steps_) {
+    const std::uint32_t accesses = __atomic_load_n(&run_.accesses, __ATOMIC_RELAXED);
+    // A program that still uses memory will come to a limit that is counted, and not timed.
+    const bool computes = run_.job.is_program && accesses != accesses_;
+    if (passed != passed_ || steps != steps_ || computes) {
+      accesses_ = accesses;
       passed_ = passed;
       steps_ = steps;
       cpu_at_last_step_ = cpu_milliseconds(child_);
@@ -114,6 +118,7 @@ class Watchdog {
   pid_t child_;
   int passed_ = 0;
   int steps_ = -1;
+  std::uint32_t accesses_ = 0;
   std::int64_t cpu_at_last_step_ = 0;
   int ticks_asleep_ = 0;
   int ticks_dying_ = 0;
