@@ -21,6 +21,7 @@ from .scoring import Scheme, number
 
 PROMISES_SHOWN = 3  # for each exercise
 MAX_BARS = 21
+STEPS_SHOWN = 40  # the last ones of a story, and besides them any that are to blame
 LINES_SHOWN = 400  # of one answer
 
 
@@ -76,7 +77,7 @@ class ClassPage:
         facts = [f"{solved} of {_count(len(verdicts), 'answer')} solved it."]
         if never_ran:
             facts.append(f"{never_ran} did not compile, or failed before any promise.")
-        most = sorted(broken, key=lambda promise: (-broken[promise], promise))
+        most = [promise for promise, _ in broken.most_common()]
         promises = "".join(
             f'<details><summary><meter value="{broken[promise]}" max="{len(verdicts)}"></meter>'
             f"<b>{broken[promise]}</b> broke “{escape(promise)}”</summary>"
@@ -91,35 +92,44 @@ class ClassPage:
     def _story(self, exercise: Exercise, promise: str, grades: list[Grade]) -> str:
         if (exercise, promise) not in self._stories:
             return "<p>These answers were stopped before the checker could record their steps.</p>"
-        _, source, name, text = self._stories[exercise, promise]
-        names = _pattern_of_names([alias for grade in grades for alias in grade.aliases
-                                   if _answer(grade, exercise) == Answer(name, source)])
+        try:
+            return _told(*self._stories[exercise, promise][1:], exercise, grades)
+        except (LookupError, TypeError):  # An answer can write its story itself.
+            return "<p>The story of this failure is damaged.</p>"
 
-        def safe(said: str) -> str:
-            return escape(names.sub("…", said))
 
-        story = json.loads(text)
-        code = source_code.without_prose(source).decode("utf-8", "replace").split("\n")
+def _told(source: bytes, name: str, text: str, exercise: Exercise, grades: list[Grade]) -> str:
+    """The story `text` of the answer with this source and name."""
+    names = _pattern_of_names([alias for grade in grades for alias in grade.aliases
+                               if _answer(grade, exercise) == Answer(name, source)])
 
-        def row(step: dict[str, Any]) -> str:
-            thread, line = step["thread"], step["line"]
-            own = step["file"] == name and 0 < line <= len(code)
-            marked = ' class="marked"' if step["marked"] else ""
-            quoted = code[line - 1].strip()[:200] if own else ""
-            return (f'<tr{marked}><th class="thread{thread % 6}">'
-                    f"{safe(story['threads'][thread]) if thread >= 0 else ''}</th>"
-                    f"<td>{safe(step['text'])}</td><td>{line if own else ''}</td>"
-                    f"<td><code>{safe(quoted)}</code></td></tr>")
+    def safe(said: str) -> str:
+        return escape(names.sub("…", said))
 
-        steps = "".join(row(step) for step in story["steps"])
-        ends = "".join(row(step) for step in story["ends"])
-        listing = "\n".join(f"{place:3}  {safe(line.rstrip()[:200])}"
-                            for place, line in enumerate(code[:LINES_SHOWN], 1) if line.strip())
-        return (f"<pre>{safe(story['message'])}</pre><table><tr><th>Thread<th>Step"
-                f"{' (the first ones are left out)' if story['omitted'] else ''}<th>Line<th>Code"
-                f'{steps}<tr><th colspan="4">At the end{ends}</table>'
-                f"<details><summary>The answer, without its comments</summary><pre>{listing}</pre>"
-                "</details>")
+    story = json.loads(text)
+    code = source_code.without_prose(source).decode("utf-8", "replace").split("\n")
+
+    def row(step: dict[str, Any]) -> str:
+        thread, line = step["thread"], step["line"]
+        own = step["file"] == name and 0 < line <= len(code)
+        marked = ' class="marked"' if step["marked"] else ""
+        quoted = code[line - 1].strip()[:200] if own else ""
+        return (f'<tr{marked}><th class="thread{thread % 6}">'
+                f"{safe(story['threads'][thread]) if thread >= 0 else ''}</th>"
+                f"<td>{safe(step['text'])}</td><td>{line if own else ''}</td>"
+                f"<td><code>{safe(quoted)}</code></td></tr>")
+
+    first = len(story["steps"]) - STEPS_SHOWN
+    steps = "".join(row(step) for place, step in enumerate(story["steps"])
+                    if place >= first or step["marked"])
+    ends = "".join(row(step) for step in story["ends"])
+    listing = "\n".join(f"{place:3}  {safe(line.rstrip()[:200])}"
+                        for place, line in enumerate(code[:LINES_SHOWN], 1) if line.strip())
+    return (f"<pre>{safe(story['message'])}</pre><table><tr><th>Thread<th>Step"
+            f"{' (not all the early ones)' if story['omitted'] or first > 0 else ''}"
+            f'<th>Line<th>Code{steps}<tr><th colspan="4">At the end{ends}</table>'
+            f"<details><summary>The answer, without its comments</summary><pre>{listing}</pre>"
+            "</details>")
 
 
 def _answer(grade: Grade, exercise: Exercise) -> Optional[Answer]:

@@ -63,8 +63,9 @@ def grade_class(checker: Checker, scheme: Scheme, source: Path, out: Path,
         register = settle(download, grades, matches, roster)
         _publish(_class_files(register, scheme, gradebook, page.html(register.grades)),
                  CLASS_FILES, out)
+    width = max(len(str(grade.total)) for grade in register.grades) + 2
     for grade in register.grades:
-        print(f"{str(grade.total):>5}  {'  '.join([grade.name, *grade.remarks])}")
+        print(f"{grade.total!s:>{width}}  {'  '.join([grade.name, *grade.remarks])}")
     _say_what_was_written(scheme, gradebook, out)
     _say_what_is_open(register, bool(gradebook), out)
 

@@ -4,6 +4,7 @@ One name alone can mislead: lab_1_1001_alice has the form of Canvas's names. So 
 download is decided once, from all its names and the roster.
 """
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Optional
@@ -13,6 +14,8 @@ from . import canvas, file_names, moodle
 from .archives import File
 from .directory import Directory
 from .roster import CANVAS, MOODLE, Person, Roster
+
+EARLIER = re.compile(r"^(old|旧版?)[-_ ]|[-_ ](old|旧版?)$")  # ann_old, beside ann, is hers too
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ def divide(files: list[File], roster: Optional[Roster]) -> Download:
         download.strays += [str(file) for file in files if len(file.path) == 1]
         files = inner
     system, readings = names.kind(files)
+    owners = {names.owner(file.path) for file in files} - {""}
     for file in files:
         top, inside = file.path[0], file.path[1:]
         if system == MOODLE and (found := moodle.NAME.fullmatch(top)):
@@ -52,8 +56,9 @@ def divide(files: list[File], roster: Optional[Roster]) -> Download:
             file = replace(file, path=(first.file, *inside), upload=first.upload)
             download.late.update([author] if first.late else [])
         elif name := names.owner(file.path):  # In a system's download too: work added by hand.
-            author = Author(name)
-            file = replace(file, path=inside or file.path)
+            is_earlier = (later := EARLIER.sub("", name)) != name and later in owners
+            author = Author(later if is_earlier else name)
+            file = file if is_earlier else replace(file, path=inside or file.path)
         else:
             download.strays += [str(file)] if file.name else []
             continue
@@ -128,8 +133,8 @@ class _Names:
         if moodle.NAME.fullmatch(folder) or not self._directory.identify(folder).doubt:
             return []
         inner = [replace(file, path=file.path[1:]) for file in files if file.path[1:] > ("",)]
-        owners = {self.owner(file.path) for file in inner} - {""}
-        answers_on_top = any(len(file.path) == 1 and not self.owner(file.path)
-                             and file_names.parse(file.name, self._ids) for file in inner)
-        a_class = len(owners) > 1 and "answers" not in owners and not answers_on_top
-        return inner if a_class or self.kind(inner)[0] else []
+        owners = {self.owner(file.path) for file in inner
+                  if file.is_zip or file_names.parse(file.name, self._ids)}
+        a_class = (not owners & {"", "answers"}
+                   and sum(not file_names.OLD.fullmatch(owner) for owner in owners) > 1)
+        return inner if a_class or self.kind(inner)[0] or self.unwrapped(inner) else []

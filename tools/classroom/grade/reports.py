@@ -64,7 +64,7 @@ def results(grade: Grade) -> bytes:
               "score": number(grade.scores[exercise].points),
               "max_score": number(grade.scores[exercise].out_of),
               "output": f"The answer {verdict.summary}.\n{_which(grade, exercise)}"
-                        f"{_credit(grade, exercise)}{verdict.details}"}
+                        f"{verdict.details}{_credit(grade, exercise)}"}
              for exercise, verdict in grade.verdicts.items()]
     output = {"output": "\n".join(grade.other_files())} if grade.other_files() else {}
     whole: dict[str, object] = {"score": number(grade.total.points), **output, "tests": tests}
@@ -87,8 +87,8 @@ def feedback(grade: Grade) -> bytes:
         lines += ["", heading, "-" * len(heading),
                   f"{_which(grade, exercise)}Your answer {verdict.summary}."]
         if not verdict.passed and grade.submission.choices[exercise].answer:
-            lines += [_credit(grade, exercise), verdict.details.strip("\n"), "",
-                      _how_to_replay(exercise, verdict), f"For a hint: make hint-{exercise.id}"]
+            lines += ["", verdict.details.strip("\n"), "", _how_to_replay(exercise, verdict),
+                      f"{_credit(grade, exercise)}For a hint: make hint-{exercise.id}"]
     if grade.other_files():
         lines += ["", "Other files", "-----------", *grade.submission.notes]
         lines += [f"{name} is not an answer to these exercises, and was not graded"
@@ -114,8 +114,9 @@ def _which(grade: Grade, exercise: Exercise) -> str:
 
 def _credit(grade: Grade, exercise: Exercise) -> str:
     score = grade.scores[exercise]
-    lines = [f"It also {each.summary}.\n" for each in grade.verdicts[exercise].broken[1:]]
-    return "".join(lines) + (f"It {score.reason}: {score} points.\n" if score.reason else "")
+    lines = [f"The answer also {each.summary}.\n" for each in grade.verdicts[exercise].broken[1:]]
+    lines += [f"The answer {score.reason}: {score} points.\n"] if score.reason else []
+    return "".join(lines)
 
 
 def _how_to_replay(exercise: Exercise, verdict: Verdict) -> str:

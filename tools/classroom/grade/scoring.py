@@ -57,10 +57,12 @@ class Scheme:
         return sum(self.weights.values(), Fraction())
 
     def score(self, exercise: Exercise, verdict: Verdict, starter: Optional[Verdict]) -> Score:
-        """`starter` is the verdict on the exercise's starter, if there is partial credit."""
+        """`starter` is the verdict on the exercise's starter, once that has been checked."""
         weight = self.weights[exercise]
-        if verdict.passed or not starter or not verdict.kept:
+        if verdict.passed or not verdict.kept:
             return Score(weight * verdict.passed, weight)
+        if not starter:
+            return Score(Fraction(), weight, "has no partial credit, because the time ran out")
         to_earn = {*verdict.kept, *(each.cause for each in verdict.broken)} - set(starter.kept)
         kept = len(to_earn & set(verdict.kept))
         reason = f"keeps {kept} of the {len(to_earn)} promises that the starter breaks"

@@ -16,8 +16,8 @@ class StoryChecker(FakeChecker):
             return super().check(exercise, answer)
         step = {"thread": 0, "text": "writes qiuCount", "file": answer.name, "line": 2,
                 "marked": True}
-        story = {"message": "A <race>", "threads": ["main"], "steps": [step], "ends": [],
-                 "omitted": False}
+        story = {"message": "A <race>", "threads": [] if answer.source == b"forged" else ["main"],
+                 "steps": [step], "ends": [], "omitted": False}
         return Verdict(False, "broke it", cause=answer.source.split()[0].decode(),
                        story=json.dumps(story))
 
@@ -43,6 +43,9 @@ class ClassPageTest(ClassTest):
         public, _ = self.page({"a": "counts\n1;", "b": "waits\nn++;", "c": "waits\nn++;"})
         self.assertRegex(public, r"<b>2</b> broke “waits”.*A &lt;race&gt;.*<code>n\+\+;</code>"
                                  r"(?s:.*)<b>1</b> broke “counts”")
+
+    def test_a_forged_story_stops_nothing(self) -> None:
+        self.assertIn("is damaged", self.page({"a": "forged"})[0])
 
     def test_a_story_has_nothing_that_names_its_student(self) -> None:
         public, _ = self.page({"2023010101_Ann Qiu_邱安": (

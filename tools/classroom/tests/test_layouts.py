@@ -99,13 +99,21 @@ class LayoutsTest(ClassTest):
         self.write("in/class/bo/00a.hpp", "wrong")
         self.write("in/roster.csv", "")
         self.assertEqual(self.totals("in"), {"ann": 1, "bo": 0})
+        self.assertEqual(self.totals({"a/b/ann/00a.hpp": "right", "a/b/bo/00a.hpp": "wrong"}),
+                         {"ann": 1, "bo": 0})
+
+    def test_an_old_attempt_is_not_another_student(self) -> None:
+        for old, new in (("ann_old_00a.hpp", "ann_00a.hpp"), ("old-ann/00a.hpp", "ann/00a.hpp"),
+                         ("ann/old/00a.hpp", "ann/new/00a.hpp"),
+                         ("ann_1_9_old_00a.hpp", "ann_1_8_00a.hpp")):
+            self.assertEqual(self.totals({old: "wrong", new: "right"}), {"ann": 1}, old)
 
     def test_a_wrapper_is_not_taken_for_a_student_of_canvas(self) -> None:
         files = {f"week_1_2026_all/{name}_00a.hpp": "right" for name in ("ann_1_2", "bo_3_4")}
         self.assertEqual(self.totals(files), {"ann": 1, "bo": 1})
 
     def test_a_class_of_one_is_not_taken_for_a_wrapper(self) -> None:
-        self.assertEqual(self.totals({"ann/answers/00a.hpp": "right", "ann/docs/a.md": ""}),
+        self.assertEqual(self.totals({"ann/src/00a.hpp": "right", "ann/docs/a.md": ""}),
                          {"ann": 1})
 
     def test_a_file_that_is_nobodys_is_listed(self) -> None:
