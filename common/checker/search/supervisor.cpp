@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -14,10 +15,12 @@
 #include <cstring>
 #include <ctime>
 #include <fstream>
+#include <span>
 
 #include "common/checker/core/trace.hpp"
 #include "common/checker/memory/callers.hpp"
 #include "common/checker/memory/regions.hpp"
+#include "common/checker/report/debug_info.hpp"
 #include "common/checker/search/child.hpp"
 
 namespace pools::testing::detail {
@@ -165,16 +168,30 @@ void explain_death(Record& run, int status) {
   }
 }
 
-Record* map_shared_record() {
-  void* memory =
-      mmap(nullptr, sizeof(Record), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+// It is all zeros, and only the pages in use cost anything.
+void* map_shared(std::size_t size) {
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) give_up("the scheduler cannot get memory");
-  return static_cast<Record*>(memory);  // all zeros, and only the pages in use cost anything
+  return memory;
 }
 
 int open_output(const Job& job) {
   if (job.first_run != nullptr) return memfd_create("prints", 0);
   return job.shows_output ? dup(STDOUT_FILENO) : open("/dev/null", O_WRONLY);
+}
+
+// fork() copies the page table of private memory, and not that of shared memory. So this much of
+// it, which nobody changes any more, is moved to shared memory at the same address.
+void spare_fork_from(std::span<const std::byte> bytes) {
+  const auto page = static_cast<Address>(getpagesize());
+  const Address begin = (address_of(bytes.data()) + page - 1) / page * page;
+  const Address end = (address_of(bytes.data()) + bytes.size()) / page * page;
+  if (begin >= end) return;
+  const std::size_t size = end - begin;
+  void* copy = std::memcpy(map_shared(size), pointer_to(begin), size);
+  if (mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, pointer_to(begin)) == MAP_FAILED) {
+    munmap(copy, size);
+  }
 }
 
 // What the libraries set up at their first use would otherwise be set up in every child. The first
@@ -183,6 +200,8 @@ void prepare_for_children(const Job& job) {
   if (stack_region.begin != 0) return;
   reserve_regions();
   load_callers(job);
+  spare_fork_from(std::as_bytes(std::span(debug_info())));
+  malloc_trim(0);
   Stack stack;
   capture(stack);
   tzset();
@@ -190,7 +209,8 @@ void prepare_for_children(const Job& job) {
 
 }  // namespace
 
-Attempt::Attempt(const Job& job) : record_(map_shared_record()), output_(open_output(job)) {
+Attempt::Attempt(const Job& job)
+    : record_(static_cast<Record*>(map_shared(sizeof(Record)))), output_(open_output(job)) {
   prepare_for_children(job);
   record_->job = job;
   record_->running = &record_->threads[0];
