@@ -4,19 +4,37 @@
 #include <cerrno>
 
 #include "common/checker/core/trace.hpp"
+#include "common/checker/intercept/real.hpp"
 #include "common/checker/memory/callers.hpp"
 #include "common/checker/memory/order.hpp"
 #include "common/checker/model/models.hpp"
 #include "common/checker/model/objects.hpp"
 
 namespace pools::testing::detail {
+namespace {
+
+// A test's global was initialised before the schedule began, so only the C library has its count.
+Object& model_of_semaphore(sem_t* semaphore) {
+  const int known = record->object_count;
+  Object& model = model_of(semaphore);
+  if (record->object_count != known) REAL(sem_getvalue)(semaphore, &model.count);
+  return model;
+}
+
+// C++'s release(n) is one step, though the library posts n times. Each post moves the clock on.
+bool has_begun_to_release() {
+  return find_caller().through_std_semaphore &&
+         frames_of(*self).back().birth != clock_of(*self).of(self->id);
+}
+
+}  // namespace
 
 int take_permit(sem_t* semaphore, Time deadline) {
   const Caller caller = find_caller();
   if (caller.through_std_semaphore && !caller.is_library) record->used_std_semaphore = true;
   step();
   for (bool first = true;; first = false) {
-    Object& model = model_of(semaphore);
+    Object& model = model_of_semaphore(semaphore);
     if (model.count > 0) {
       acquire(semaphore);
       note(Action::sem_take, &model, nullptr, --model.count);
@@ -30,8 +48,8 @@ int take_permit(sem_t* semaphore, Time deadline) {
 }
 
 int give_permit(sem_t* semaphore) {
-  step();
-  Object& model = model_of(semaphore);
+  if (!has_begun_to_release()) step();
+  Object& model = model_of_semaphore(semaphore);
   release(semaphore);
   note(Action::sem_post, &model, nullptr, ++model.count);
   wake_all(Wait::semaphore, &model);  // any of them may win it, or a newcomer
@@ -40,7 +58,7 @@ int give_permit(sem_t* semaphore) {
 
 int count_permits(sem_t* semaphore) {
   step();
-  return model_of(semaphore).count;
+  return model_of_semaphore(semaphore).count;
 }
 
 int arrive_and_wait(pthread_barrier_t* barrier) {

@@ -119,6 +119,7 @@ TEST_CASE("the library's own atomics raise no alarm") {
   });
 }
 
+#ifdef __cpp_lib_atomic_shared_ptr
 TEST_CASE("an atomic shared_ptr is no race") {
   explore([] {
     std::atomic<std::shared_ptr<int>> latest = std::make_shared<int>(1);
@@ -130,6 +131,7 @@ TEST_CASE("an atomic shared_ptr is no race") {
     latest = std::make_shared<int>(2);
   });
 }
+#endif
 
 TEST_CASE("a standard semaphore loses no wake-up, and has its name and count in a story") {
   explore({.schedules = 500}, [] {
@@ -154,6 +156,21 @@ TEST_CASE("a standard semaphore loses no wake-up, and has its name and count in 
     seats.acquire();
   });
 #endif
+}
+
+std::counting_semaphore<> made_before_the_schedule(1);
+
+TEST_CASE("a global semaphore has its permits") {
+  explore([] { CHECK(made_before_the_schedule.try_acquire()); });
+}
+
+TEST_CASE("several permits are released at once") {
+  explore([] {
+    std::counting_semaphore<> permits(0);
+    const std::jthread giver([&] { permits.release(2); });
+    permits.acquire();
+    CHECK(permits.try_acquire());
+  });
 }
 
 // Spins for some rounds, and then sleeps.
