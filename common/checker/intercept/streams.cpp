@@ -1,6 +1,6 @@
 // A stream does its work inside the compiled library, where no access is announced. But each input
 // and output begins by making a sentry. That counts as a write of the stream, as do the few other
-// members that are listed here.
+// members that are listed here. An input also writes its target.
 
 #include "common/checker/intercept/streams.hpp"
 
@@ -22,13 +22,21 @@ struct StreamWidth : std::ios_base {
   }
 };
 
-void announce_stream(Action action, const std::ios_base& stream) {
-  const Address width = StreamWidth::of(stream);
-  if (!scheduled() || is_in_standard_stream(width)) return;
+void announce_for_library(Action action, Address address, std::size_t size) {
+  if (!scheduled() || is_in_standard_stream(address)) return;
   // A library may have a stream of its own, in a frame below those of the tested code.
-  if (stack_owner(width) == self && width < frames_of(*self).back().low) return;
+  if (stack_owner(address) == self && address < frames_of(*self).back().low) return;
   find_caller_in_its_blocks();
-  check_access({action, width, sizeof(std::streamsize)});
+  check_access({action, address, size});
+}
+
+void announce_stream(Action action, const std::ios_base& stream) {
+  announce_for_library(action, StreamWidth::of(stream), sizeof(std::streamsize));
+}
+
+// How much an input will write is not known before, so the first byte stands for all.
+void announce_input_to(const void* target) {
+  announce_for_library(Action::write, address_of(target), 1);
 }
 
 }  // namespace
@@ -44,12 +52,13 @@ bool is_in_standard_stream(Address address) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists
-#define POOLS_STREAM(action, Result, name, parameters, arguments, symbol) \
-  Result name parameters asm(symbol);                                     \
-  Result name parameters {                                                \
-    announce_stream(Action::action, stream);                              \
-    return real<name>(symbol) arguments;                                  \
+#define POOLS_BEFORE(announcement, Result, name, parameters, arguments, symbol) \
+  Result name parameters asm(symbol);                                           \
+  Result name parameters {                                                      \
+    announcement;                                                               \
+    return real<name>(symbol) arguments;                                        \
   }
+#define POOLS_STREAM(action, ...) POOLS_BEFORE(announce_stream(Action::action, stream), __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
 
 POOLS_STREAM(write, void, begin_output, (void* sentry, std::ostream& stream), (sentry, stream),
@@ -76,5 +85,36 @@ POOLS_STREAM(write, void, close_ofstream, (std::ofstream & stream), (stream),
              "_ZNSt14basic_ofstreamIcSt11char_traitsIcEE5closeEv")
 POOLS_STREAM(write, void, close_fstream, (std::fstream & stream), (stream),
              "_ZNSt13basic_fstreamIcSt11char_traitsIcEE5closeEv")
+
+// What is read into, and what is written from. A letter in a symbol stands for a type of number.
+#define POOLS_NUMBER_INPUT(letter)                                                     \
+  POOLS_BEFORE(announce_input_to(to), void*, input_##letter, (void* stream, void* to), \
+               (stream, to), "_ZNSirsER" #letter)
+POOLS_NUMBER_INPUT(i)
+POOLS_NUMBER_INPUT(j)
+POOLS_NUMBER_INPUT(l)
+POOLS_NUMBER_INPUT(m)
+POOLS_NUMBER_INPUT(x)
+POOLS_NUMBER_INPUT(y)
+POOLS_NUMBER_INPUT(f)
+POOLS_NUMBER_INPUT(d)
+
+POOLS_BEFORE(if (most > 0) announce_input_to(to), void*, input_bytes,
+             (void* stream, char* to, std::streamsize most), (stream, to, most), "_ZNSi4readEPcl")
+POOLS_BEFORE(if (most > 0) announce_input_to(to), void*, input_line,
+             (void* stream, char* to, std::streamsize most, char end), (stream, to, most, end),
+             "_ZNSi7getlineEPclc")
+POOLS_BEFORE(
+    announce_input_to(to), void*, input_line_to_string, (void* stream, std::string* to, char end),
+    (stream, to, end),
+    "_ZSt7getlineIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7__cxx1112basic_"
+    "stringIS4_S5_T1_EES4_")
+POOLS_BEFORE(announce_input_to(to), void*, input_word, (void* stream, std::string* to),
+             (stream, to),
+             "_ZStrsIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7__cxx1112basic_"
+             "stringIS4_S5_T1_EE")
+POOLS_BEFORE(announce_for_library(Action::read, address_of(from), size), void*, output_bytes,
+             (void* stream, const char* from, std::size_t size), (stream, from, size),
+             "_ZNSo5writeEPKcl")
 
 }  // namespace pools::testing::detail

@@ -93,14 +93,16 @@ void fill_object_of_caller(const Frames& frames) {
 
 }  // namespace
 
-void begin_variables(Frames& frames, Address return_address) {
+// clang calls the destructors of a block from code that lies outside it.
+void move_caller(Frames& frames, Address return_address) {
+  const Function* callee = is_clang ? function_at(frames.back().code) : nullptr;
+  const bool is_unsure = is_clang && (callee == nullptr || callee->may_clean_up);
+  move_within(frames.rbegin()[1], is_unsure ? 0 : return_address);
+}
+
+void begin_variables(Frames& frames) {
   Frame& frame = frames.back();
   const Function* function = function_at(frame.code);
-  if (Frame& caller = frames.rbegin()[1]; caller.has_blocks()) {
-    // clang calls the destructors of a block from code that lies outside it.
-    const bool is_unsure = is_clang && (function == nullptr || function->may_clean_up);
-    move_within(caller, is_unsure ? 0 : return_address);
-  }
   if (function == nullptr || function->in_library) return;
   frame.function = function;
   frame.base = function->frame_is_at_caller ? callers_end(frame) : frame.frame_pointer;

@@ -9,8 +9,9 @@
 
 namespace pools::testing::detail {
 
-// For the last of the frames, which has just been entered from this return address.
-void begin_variables(Frames& frames, Address return_address);
+// For the last of the frames, which has just been entered.
+void move_caller(Frames& frames, Address return_address);
+void begin_variables(Frames& frames);
 
 // The frame's function is making the call that returns to this address.
 void move_within(Frame& frame, Address return_address);

@@ -1,11 +1,9 @@
 #include "common/checker/memory/functions.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <limits>
 #include <map>
-#include <utility>
 
 #include "common/checker/report/debug_info.hpp"
 
@@ -13,7 +11,10 @@ namespace pools::testing::detail {
 namespace {
 
 std::vector<Function>& functions = *new std::vector<Function>;  // in the order of their code
-std::array<std::pair<Address, const Function*>, 509> recent_functions;  // saves most searches
+
+// For each chunk of the program, the first function that ends after the chunk begins.
+constexpr Address chunk_size = 256;
+std::vector<std::uint32_t>& first_functions = *new std::vector<std::uint32_t>;
 
 // A block's code lies in one piece, or in a list of pieces that ends with two zeros.
 std::vector<Region> code_of(const Entry& block, Address unit) {
@@ -106,27 +107,39 @@ LocalSet Function::alive_at(Address place) const {
 }
 
 void load_functions() {
-  // Of an inline function that several files have, the linker keeps the first.
-  std::map<Address, Function> found;
   Address unit = 0;
   for (const Entry& entry : debug_info()) {
     if (entry.tag == Tag::unit) unit = entry.address != 0 ? entry.address : program_offset;
-    if (entry.tag == Tag::function && entry.address != 0 && !found.contains(entry.address)) {
-      found[entry.address] = describe(entry, unit);
+    if (entry.tag == Tag::function && program_region.contains(entry.address)) {
+      functions.push_back(describe(entry, unit));
     }
   }
-  for (auto& [address, function] : found) functions.push_back(std::move(function));
+  // Of an inline function that several files have, the linker keeps the first. So does the search.
+  std::stable_sort(functions.begin(), functions.end(), [](const auto& left, const auto& right) {
+    return left.code.begin < right.code.begin;
+  });
+  for (std::uint32_t i = 0; i < functions.size(); ++i) {
+    const Region& code = functions[i].code;
+    const Address last = code.end - 1 - program_region.begin;
+    if (last / chunk_size >= first_functions.size())
+      first_functions.resize(last / chunk_size + 1, i);
+    if (functions[i].in_library) continue;
+    tested_code.resize(std::max(tested_code.size(), last / tested_grain + 1));
+    for (Address at = code.begin; at < code.end; at += tested_grain) {
+      tested_code[(at - program_region.begin) / tested_grain] = true;
+    }
+    tested_code[last / tested_grain] = true;
+  }
 }
 
 const Function* function_at(Address code) {
-  auto& [known, function] = recent_functions[code % recent_functions.size()];
-  if (known != code) {
-    const auto has_begun = [&](const Function& other) { return other.code.begin <= code; };
-    const auto next = std::partition_point(functions.begin(), functions.end(), has_begun);
-    known = code;
-    function = next != functions.begin() && next[-1].code.contains(code) ? &next[-1] : nullptr;
+  const Address chunk = (code - program_region.begin) / chunk_size;
+  if (chunk >= first_functions.size()) return nullptr;
+  for (std::size_t i = first_functions[chunk]; i < functions.size(); ++i) {
+    if (code < functions[i].code.end)
+      return code < functions[i].code.begin ? nullptr : &functions[i];
   }
-  return function;
+  return nullptr;
 }
 
 }  // namespace pools::testing::detail

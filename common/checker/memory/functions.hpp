@@ -52,4 +52,12 @@ void load_functions();
 
 const Function* function_at(Address code);  // null where there is no debug information
 
+// A quick test, for each call that is made. Most calls are of the library's functions.
+constexpr Address tested_grain = 16;
+inline std::vector<bool>& tested_code = *new std::vector<bool>;
+inline bool may_be_tested_code(Address code) {
+  const Address place = (code - program_region.begin) / tested_grain;
+  return place < tested_code.size() && tested_code[place];
+}
+
 }  // namespace pools::testing::detail

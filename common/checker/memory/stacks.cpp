@@ -27,6 +27,18 @@ void end_frame(Frames& frames, Address high) {
   frames.pop_back();
 }
 
+// Most accesses are to one of the last few frames. It is the end if the address lies below them
+// all.
+Frames::iterator frame_that_holds(Address address, Frames& frames) {
+  constexpr int nearby = 8;
+  auto frame = frames.end();
+  for (int i = 0; i < nearby; ++i, --frame) {
+    if (frame == frames.begin() || address < frame[-1].low) return frame;
+  }
+  return std::partition_point(frames.begin(), frame,
+                              [&](const Frame& outer) { return address < outer.low; });
+}
+
 }  // namespace
 
 const Frames& frames_of(const Thread& thread) { return stack_of(thread); }
@@ -51,7 +63,8 @@ void enter_frame(Address low, Address frame_pointer, Address code, Address retur
   if (frames.size() == 1) frames.back().low = *static_cast<Address*>(pointer_to(frame_pointer));
 #endif
   frames.push_back({low, frame_pointer, code, clock_of(*self).of(self->id), false});
-  begin_variables(frames, return_address);
+  if (frames.rbegin()[1].has_blocks()) move_caller(frames, return_address);
+  if (may_be_tested_code(code)) begin_variables(frames);
   if (is_traced()) note_call();
 }
 
@@ -90,8 +103,7 @@ void check_stack_access(const Use& use) {
   const char* title = "Use after return";
   const char* what = "a variable of a function that has returned";
 
-  const auto frame = std::partition_point(frames.begin(), frames.end(),
-                                          [&](const Frame& it) { return use.address < it.low; });
+  const auto frame = frame_that_holds(use.address, frames);
   if (owner == self) {
     if (use.object != nullptr) {  // A library's own frames lie below ours, and may hold a mutex.
       if (frame != frames.end()) frame->shared = true;

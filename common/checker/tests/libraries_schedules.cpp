@@ -88,6 +88,18 @@ TEST_CASE("a buffer that the C library writes needs a lock") {
                            [](Line& line) { ++line.number; });
 }
 
+TEST_CASE("what two streams read into needs a lock") {
+  const auto read_number = [](auto& to) { std::istringstream("12 34") >> to; };
+  check_needs_a_lock<int>(read_number, read_number);
+  check_needs_a_lock<double>(read_number, read_number);
+  check_needs_a_lock<std::string>(
+      read_number, [](std::string& line) { std::getline(std::istringstream("a line"), line); });
+  check_needs_a_lock<Line>([](Line& line) { std::istringstream("12").read(line.text, 2); },
+                           [](Line& line) { std::ostringstream().write(line.text, 2); });
+  check_needs_a_lock<Line>([](Line& line) { std::istringstream("12").getline(line.text, 9); },
+                           [](Line& line) { std::puts(line.text); });
+}
+
 TEST_CASE("only the bytes that snprintf writes count, not the size that it is given") {
   explore([] {
     Line line;

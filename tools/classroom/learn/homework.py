@@ -90,14 +90,19 @@ def paths_in(typed: str) -> list[Path]:
         words = typed.split()
     paths: list[Path] = []
     while words:
-        counts = [n for n in range(1, len(words) + 1) if _matches(" ".join(words[:n]))]
-        if not counts:
-            raise Refusal(f"There is no file called {' '.join(words)}. For example: {EXAMPLE}"
-                          if not any(map(_matches, words[1:])) else
-                          f"There is no file called {words[0]}.")
-        paths += _matches(" ".join(words[:counts[-1]]))
-        del words[:counts[-1]]
+        count = _words_in_a_path(words)
+        if not count:
+            end = next((n for n in range(len(words)) if _words_in_a_path(words[n:])), len(words))
+            missing = " ".join(words[:end])
+            raise Refusal(f"There is no file called {missing}. For example: {EXAMPLE}")
+        paths += _matches(" ".join(words[:count]))
+        del words[:count]
     return paths
+
+
+def _words_in_a_path(words: list[str]) -> int:
+    """The most of the first words that make a path that exists, or 0."""
+    return next((n for n in range(len(words), 0, -1) if _matches(" ".join(words[:n]))), 0)
 
 
 def _matches(word: str) -> list[Path]:

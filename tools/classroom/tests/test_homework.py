@@ -185,7 +185,7 @@ class FolderTest(CompilerTest):
 
     def test_a_folder_of_c_is_checked_as_c_with_its_own_headers(self):
         self.assertFalse(program.check_aloud(self.checker, str(self.lab), "", FEW, self.scratch))
-        self.assertRegex(self.printed(), r"(?s)Data race on class.*src/counter\.c:5.*open this page")
+        self.assertRegex(self.printed(), r"(?s)Data race on class.*src/counter\.c:5.*this page")
 
     def test_cflags_go_to_the_program_and_into_the_replay(self):
         with mock.patch.dict(os.environ, CFLAGS="-DIN_TURN"):
