@@ -109,21 +109,22 @@ TEST_CASE("one slow job, or a slow use, lets only a window of endless inputs be 
   }
 }
 
-TEST_CASE("when the window has room again, all the workers go on") {
-  explore({.schedules = 100}, [] {
-    Gate first;
+TEST_CASE("places that come free together let as many workers go on") {
+  explore({.schedules = 30}, [] {
+    Gate first_job;
     Gate later;
     Stream stream;
-    const auto job = [&](int n) { return n < 8 ? n : (later.pass(), n); };
-    const auto use = [&](int n) {
-      if (n == 0) first.pass();
-      return n < 8;
+    const auto job = [&](int n) {
+      if (n == 0) first_job.pass();
+      if (n >= 8) later.pass();
+      return n;
     };
+    const auto use = [&](int n) { return n < 2 || (later.pass(), false); };
     Background call([&] { return for_each_in_order(stream.next(), 3, job, use, {.window = 8}); });
     settle();
-    first.open();
+    first_job.open();
     settle();
-    CHECK(later.inside() == 3);
+    CHECK(stream.taken == 8 + 2);
     later.open();
   });
 }

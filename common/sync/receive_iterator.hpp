@@ -21,7 +21,11 @@ class ReceiveIterator {
   ReceiveIterator& operator++() {
     item_.reset();  // The last item may own something: let go of it before a long wait.
     Result<T> next = source_->receive();
-    if (next.status != Status::closed) item_.emplace(must(std::move(next)));
+    if (next.value) {
+      item_.emplace(std::move(*next.value));
+    } else if (next.status != Status::closed) {
+      throw Refused(next.status);
+    }
     return *this;
   }
 

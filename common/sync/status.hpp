@@ -67,7 +67,7 @@ inline void must(Status status) {
 
 template <typename T>
 Storable<T> must(Result<T> result) {
-  must(result.status);
+  if (!result.value) throw Refused(result.status);
   return std::move(*result.value);
 }
 
