@@ -15,7 +15,17 @@
 namespace pools::testing::detail {
 namespace {
 
-enum class Role { own, wrapper, weak_exchange, notify, semaphore, atomic_shared_ptr, library };
+// Those from atomic_shared_ptr on are callers themselves. The others only pass a call on.
+enum class Role {
+  own,
+  wrapper,
+  weak_exchange,
+  notify,
+  semaphore,
+  atomic_shared_ptr,
+  waiters,
+  library
+};
 
 struct Routine {
   Region code;
@@ -44,6 +54,7 @@ Role role_of(std::string_view name) {
   skip("0123456789");
   if (is_lambda) return Role::library;
   if (is("_Sp_atomic")) return Role::atomic_shared_ptr;
+  if (is("__detail") && has("__waiter")) return Role::waiters;
   if (is("counting_semaphore", "__platform_semaphore")) return Role::semaphore;
   if (is("this_thread")) return Role::wrapper;
   if (!is("atomic", "__atomic_base", "__atomic_impl", "__atomic_ref", "__atomic_float")) {
@@ -111,7 +122,8 @@ Caller find_caller() {
     caller.through_weak_exchange |= routine->role == Role::weak_exchange;
     caller.through_std_semaphore |= routine->role == Role::semaphore;
     caller.is_atomic_shared_ptr = routine->role == Role::atomic_shared_ptr;
-    caller.is_library = caller.is_atomic_shared_ptr || routine->role == Role::library;
+    caller.is_table_of_waiters = routine->role == Role::waiters;
+    caller.is_library = routine->role >= Role::atomic_shared_ptr;
   }
   return caller;
 }

@@ -152,7 +152,10 @@ AtomicResult perform(const AtomicCall& call) {
     if (*course.written != old) note_progress();
   }
 
+  // What a schedule leaves in that table changes no later one, so it needs no new process.
+  const bool had_left_traces = record->left_traces;
   check_access({action, call.address, call.size});
+  if (caller.is_table_of_waiters) record->left_traces = had_left_traces;
   if (Event* event = noted_access()) complete(*event, course, stores);
   if (course.written) write_after(stores, course, *course.written, action == Action::update);
   return {old, course.written.has_value()};

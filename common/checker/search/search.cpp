@@ -198,7 +198,7 @@ class Search {
     const Seeds untried = try_plans(budget.work);
     allow_work();
     try_range(1, schedules_ - 1, untried);  // the plan with no delays counts as one
-    if (had_racing_load_ && !outcome_.story) {
+    if (had_racing_load_ && outcome_.delays < max_delays && !outcome_.story) {
       work_left_ = budget.work_for_atomics;
       Seeds aimed;
       for (std::uint64_t seed = schedules_;
