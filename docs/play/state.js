@@ -44,7 +44,8 @@ const TAKES = ["lock", "lock_shared", "wake", "wake_spuriously", "time_out"];
 const LEAVES_IT = new Map([
   ["find_locked", "waits_lock"], ["wait", "waits_condition"], ["begin_join", "waits_join"],
   ["gate_wait", "waits_gate"], ["futex_wait", "waits_futex"], ["sem_wait", "waits_semaphore"],
-  ["barrier", "waits_barrier"], ["sleep", "sleeps"], ["finish", "finished"], ["leave_scenario", "finished"],
+  ["barrier", "waits_barrier"], ["begin_settle", "settles"], ["sleep", "sleeps"],
+  ["finish", "finished"], ["leave_scenario", "finished"],
 ]);
 
 /** @param {Step} step */

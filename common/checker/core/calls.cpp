@@ -69,6 +69,15 @@ void describe_call(Event& event, [[maybe_unused]] bool with_values) {
   });
 }
 
+// Whether the function that returns is a constructor or an assignment, and so no push or pop.
+bool replaces_contents(const Variable& container) {
+  const Entry* function = function_at(*self, depth_of(*self));
+  const auto stem = [](std::string_view name) { return name.substr(0, name.find('<')); };
+  const std::string_view name = function == nullptr ? "" : stem(function->name);
+  return function == nullptr || function->is_generated || name == "operator=" || name == "assign" ||
+         name == "swap" || name == stem(container.type->name);
+}
+
 void note_deferred(const Deferred& step) {
   if (step.variable == nullptr) {
     const bool throws = std::uncaught_exceptions() > step.before;
@@ -77,7 +86,8 @@ void note_deferred(const Deferred& step) {
   }
   Variable& variable = *step.variable;
   if (variable.is_gone) return;
-  const std::int64_t growth = step.before < 0 ? 0 : size_now(variable) - step.before;
+  const bool has_size = step.before >= 0 && !replaces_contents(variable);
+  const std::int64_t growth = has_size ? size_now(variable) - step.before : 0;
   const Action change = growth > 0 ? Action::push : growth < 0 ? Action::pop : Action::write;
   note_use(step.writes || growth != 0 ? change : Action::read, variable, step.is_shared);
 }
@@ -117,12 +127,13 @@ void defer_to_return(Variable& variable, Action action, bool is_shared) {
 }
 
 void note_call() {
+  renew_frame();
   if (!is_recording() || !is_called_by_test(*self, depth_of(*self))) return;
   deferred.push_back({self, depth_of(*self), nullptr, false, false, std::uncaught_exceptions()});
   describe_call(*note(Action::call), true);
 }
 
-void note_return(Address /*high*/) {
+void note_return(Address high) {
   complete_write();
   const std::size_t depth = depth_of(*self);
   const Entry* function = function_at(*self, depth);
@@ -142,7 +153,8 @@ void note_return(Address /*high*/) {
     if (is_due(step)) note_deferred(step);
   }
   std::erase_if(deferred, is_due);
-  forget_frame();
+  const Address low = frames_of(*self).back().low;
+  forget_variables(low, high - low);
 }
 
 }  // namespace pools::testing::detail

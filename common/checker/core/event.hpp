@@ -89,6 +89,7 @@ enum class Action {
   leave,
   unwind,
   throw_exception,
+  begin_settle,
 };
 
 // What an atomic operation did that taking turns cannot explain, and that C++ allows.
@@ -115,6 +116,7 @@ struct Event {
   const Variable* variable;
   char text[longest_value];  // a value that is more than a number, or a call
   bool is_private;           // no other thread uses the variable
+  bool sets_up;              // the variable had no value before
   bool blocks;               // its thread went on to wait for the object
   bool follows_gap;          // the steps before it were not kept
   bool marked;               // this is where it went wrong

@@ -210,7 +210,7 @@ struct Record : Schedule {
   char message[2000];
   Culprit culprit;
   Event culprit_event;        // a copy, in case the ring has lost it
-  const Object* last_object;  // that a traced run has used
+  const Object* last_object;  // if the last access of a traced run was to one
 
   int alternatives_of[schedules_per_child];
   int novelty_count;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/checker/core/baton.hpp"
+#include "common/checker/report/containers.hpp"
 #include "common/checker/report/frames.hpp"
 #include "common/checker/report/names.hpp"
 
@@ -84,6 +85,7 @@ void look_at_variables(int event) {
 
 void look_at_variables(int event, Address written, std::size_t size) {
   look_at(event, [&](const Variable& variable) {
+    if (is_container(variable.type)) return true;  // its elements lie elsewhere
     return variable.address < written + size && written < variable.address + size_of(variable.type);
   });
 }

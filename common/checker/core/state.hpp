@@ -21,7 +21,7 @@ void look_at_threads(int event, Time now);
 // Puts the variable's value into the event, if it is known.
 void fetch_value(Event& event);
 
-// A destructor has ended the lives of the variables that lie within these bytes.
+// A destructor or a return has ended the lives of the variables that lie within these bytes.
 void forget_variables(Address object, std::size_t size);
 
 }  // namespace pools::testing::detail

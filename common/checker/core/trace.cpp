@@ -90,6 +90,7 @@ Event& add_step(Action action, Variable* variable, Time passing = 0) {
   capture(event.stack);
   if (variable != nullptr) {
     event.variable = variable;
+    event.sets_up = action == Action::write && !variable->is_watched;
     watch(*variable);
     fetch_value(event);
   }
@@ -207,7 +208,7 @@ void note_access(Action action, Address address, std::size_t size, const Object*
   const Write announced = last_write;
   complete_write();
   if (action == Action::read && announced.access + 1 == record->accesses) last_write = announced;
-  if (object != nullptr) record->last_object = object;
+  record->last_object = object;
 
   const Culprit& culprit = first_run().culprit;
   if (record->accesses == culprit.access) {
@@ -224,7 +225,8 @@ void note_access(Action action, Address address, std::size_t size, const Object*
 void note_culprit(Action action, Address address, std::size_t size, const Object* object) {
   // A later stack frame with a variable at the same address takes the place of an earlier one.
   if (record->culprit_event.marked) {
-    if (variable_at(address, Effort::all) == nullptr) return;
+    const bool needs_a_name = record->culprit_event.variable == nullptr && is_recording();
+    if (variable_at(address, needs_a_name ? Effort::all : Effort::none) == nullptr) return;
     record->events[place_of_event(record->culprit_event.number)].marked = false;
   }
   record->culprit_event = add_marked(action, address, size, object);
@@ -274,6 +276,7 @@ void catch_up() {
     last.blocks |= last.thread == self && last.object == self->target && !has_skipped;
   }
   if (!is_recording()) return;
+  if (self->wait == Wait::settle) add_step(Action::begin_settle, nullptr);
   add_print();
   look_at_variables(record->event_count);
   look_at_threads(record->event_count, record->now);

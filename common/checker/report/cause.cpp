@@ -42,7 +42,7 @@ class Marker {
     if (is_known) return;
     if (story_.finding == Finding::deadlock || story_.finding == Finding::leak) {
       mark_deadlock();
-    } else if (story_.finding == Finding::misuse && mark_second_unlock()) {
+    } else if (story_.finding == Finding::misuse && mark_misuse()) {
       return;
     } else {
       mark_failure();
@@ -97,18 +97,30 @@ class Marker {
     }
   }
 
-  bool mark_second_unlock() {
-    if (story_.message.find("unlocks a mutex that it does not hold") == std::string::npos)
-      return false;
+  // A mutex or the like is misused, after some earlier step on it.
+  bool mark_misuse() {
+    if (last_->object.empty()) return false;
+    const auto says = [&](const char* words) {
+      return story_.message.find(words) != std::string::npos;
+    };
+    const bool locks = says("that it already holds");
+    const bool unlocks = says("unlocks a mutex that it does not hold");
     const Back first = find(last_ + 1, [&](const Line& step) {
-      return step.thread == last_->thread && step.object == last_->object;
+      return step.object == last_->object && (step.thread == last_->thread || !(locks || unlocks));
     });
-    if (first == none_ || first->action != "unlock") return false;
-    last_->action = "unlock_again";
-    story_.message = "Misuse: " + (first->place.is_own ? "your code" : name_of(first->thread)) +
-                     " unlocks " + first->object + " twice.\n" +
-                     "A lock_guard or a unique_lock unlocks by itself, at the end of its block.";
-    return mark(first) && mark(last_);
+    mark(first);
+    mark(last_);
+    if (first == none_) return true;
+    const std::string who = first->place.is_own ? "your code" : name_of(first->thread);
+    if (locks) {
+      last_->action = "lock_again";
+      story_.message = "Deadlock: " + who + " locks " + first->object + ", which it already holds.";
+    } else if (unlocks && first->action == "unlock") {
+      last_->action = "unlock_again";
+      story_.message = "Misuse: " + who + " unlocks " + first->object + " twice.\n" +
+                       "A lock_guard or a unique_lock unlocks by itself, at the end of its block.";
+    }
+    return true;
   }
 
   // The threads that wait for each other in a circle, in its order; or none.
@@ -280,16 +292,19 @@ class Marker {
     return false;
   }
 
-  // What the tested code did last, apart from its locking.
+  // What the tested code did in its last call, apart from its locking.
   bool mark_last_steps() {
     const auto is_deed = [](const Line& step) {
-      return step.place.is_own && !step.place.by_test && !takes_lock(step) &&
+      return step.place.is_own && (!step.place.by_test || changes(step)) && !takes_lock(step) &&
              !is_any(step, {"unlock", "fail_check", "finish", "print", "join", "begin_join"});
     };
     Back step = find(last_, is_deed);
-    const bool has_any = step != none_;
-    for (int i = 0; i < last_steps_marked && mark(step); ++i) step = find(step + 1, is_deed);
-    return has_any;
+    if (step == none_) return false;
+    const int thread = step->thread;
+    for (int i = 0; i < last_steps_marked && mark(step) && step->action != "call"; ++i) {
+      step = find(step + 1, [&](const Line& one) { return one.thread == thread && is_deed(one); });
+    }
+    return true;
   }
 
   Story& story_;

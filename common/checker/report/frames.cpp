@@ -67,8 +67,15 @@ Value object_at(const Thread& thread, std::size_t depth) {
 std::size_t open_call(const Thread& thread, std::size_t depth) {
   for (; depth > 0; --depth) {
     const Entry* function = function_at(thread, depth);
-    if (function != nullptr && !is_sealed(*function)) break;
+    if (function == nullptr || is_sealed(*function)) continue;
+    if (!function->is_generated || function->name.starts_with("operator()")) break;
   }
+  return depth;
+}
+
+std::size_t depth_holding(const Thread& thread, Address address) {
+  std::size_t depth = 0;
+  while (depth <= depth_of(thread) && address < frames_of(thread)[depth].low) ++depth;
   return depth;
 }
 

@@ -25,8 +25,11 @@ std::vector<Declared> variables_at(const Thread& thread, std::size_t depth);
 // The object whose member function runs there. Its type is null if there is none.
 Value object_at(const Thread& thread, std::size_t depth);
 
-// The innermost call, up to `depth`, of a function that is not sealed; or 0.
+// The innermost call, up to `depth`, of a function that is neither sealed nor the compiler's; or 0.
 std::size_t open_call(const Thread& thread, std::size_t depth);
 std::size_t depth_of(const Thread& thread);
+
+// The frame in which an address of the thread's stack lies, or one past the last.
+std::size_t depth_holding(const Thread& thread, Address address);
 
 }  // namespace pools::testing::detail

@@ -37,7 +37,8 @@ struct Searches {
 
 struct Roots {
   std::map<Address, Root> lasting;  // globals, and the heap, which uses no address twice
-  std::map<std::tuple<int, std::size_t, const Entry*>, Root> on_stack;  // by thread and depth
+  std::map<std::tuple<int, std::size_t, Address, const Entry*>, Root>
+      on_stack;  // by thread and depth
   std::map<Address, Searches> searches;
   int searches_left = most_searches;
   int count = 0;
@@ -70,7 +71,7 @@ Root* root_on_heap(const Thread& caller, Address address, Effort effort) {
     --all_roots.searches_left;
   }
 
-  const std::optional<Path> path = find_on_heap(caller, address);
+  const std::optional<Path> path = find_by_pointers(caller, address);
   if (!path) return root;
   root = with_path(all_roots.lasting[path->value.address], *path);
   // A pointer to one of its members may have been found first.
@@ -86,14 +87,25 @@ Root* root_on_heap(const Thread& caller, Address address, Effort effort) {
   return root;
 }
 
-Root* root_at(const Thread& caller, Address address, Effort effort) {
-  if (heap_region.contains(address)) return root_on_heap(caller, address, effort);
-  if (const Thread* owner = stack_owner(address)) {
-    const std::optional<OnStack> found = find_on_stack(*owner, address);
-    if (!found) return nullptr;
-    return with_path(all_roots.on_stack[{owner->id, found->depth, found->variable.entry}],
+// A temporary has no variable, but a reference may lead to it.
+Root* root_on_stack(const Thread& caller, const Thread& owner, Address address, Effort effort) {
+  if (const std::optional<OnStack> found = find_on_stack(owner, address)) {
+    const auto& [entry, value] = found->variable;
+    return with_path(all_roots.on_stack[{owner.id, found->depth, value.address, entry}],
                      path_to(found->variable));
   }
+  const std::optional<Path> path =
+      effort == Effort::all ? find_by_pointers(caller, address) : std::nullopt;
+  if (!path) return nullptr;
+  return with_path(all_roots.on_stack[{owner.id, depth_holding(owner, address), path->value.address,
+                                       path->value.type}],
+                   *path);
+}
+
+Root* root_at(const Thread& caller, Address address, Effort effort) {
+  if (heap_region.contains(address)) return root_on_heap(caller, address, effort);
+  if (const Thread* owner = stack_owner(address))
+    return root_on_stack(caller, *owner, address, effort);
   const Declared* global = find_global(address);
   return global == nullptr ? nullptr
                            : with_path(all_roots.lasting[global->value.address], path_to(*global));
@@ -146,16 +158,12 @@ const Variable* name_of(Address address) {
   return variable;
 }
 
-void forget_frame() {
+void renew_frame() {
   const int thread = self->id;
   const std::size_t depth = depth_of(*self);
   const Unscheduled own_allocations;
-  const auto first = all_roots.on_stack.lower_bound({thread, depth, nullptr});
-  const auto last = all_roots.on_stack.lower_bound({thread + 1, 0, nullptr});
-  for (auto it = first; it != last; ++it) {
-    for (const auto& part : it->second.parts) part.second->is_gone = true;
-  }
-  all_roots.on_stack.erase(first, last);
+  all_roots.on_stack.erase(all_roots.on_stack.lower_bound({thread, depth, 0, nullptr}),
+                           all_roots.on_stack.lower_bound({thread + 1, 0, 0, nullptr}));
 }
 
 const Entry* scalar_at(Address address) {
@@ -163,7 +171,7 @@ const Entry* scalar_at(Address address) {
   const Unscheduled own_allocations;
   std::optional<Path> path;
   if (heap_region.contains(address)) {
-    path = find_on_heap(caller, address);
+    path = find_by_pointers(caller, address);
   } else if (const Thread* owner = stack_owner(address)) {
     if (const auto found = find_on_stack(*owner, address)) path = path_to(found->variable);
   } else if (const Declared* global = find_global(address)) {

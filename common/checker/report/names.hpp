@@ -26,8 +26,8 @@ Variable* variable_in_use(Effort effort);
 // For a mutex or the like. One that is hidden in the library goes by the variable in use.
 const Variable* name_of(Address address);
 
-// The variables of the running thread's newest frame are gone.
-void forget_frame();
+// The running thread has a new frame, whose variables are not those of the last at that depth.
+void renew_frame();
 
 // The type of the number, enum or pointer that begins at this address. It is null if that is not
 // known, or is a bit-field or part of a union. It remembers nothing, so any run may call it.

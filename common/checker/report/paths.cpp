@@ -6,7 +6,7 @@
 
 #include "common/checker/core/baton.hpp"
 #include "common/checker/memory/heap.hpp"
-#include "common/checker/memory/stacks.hpp"
+#include "common/checker/memory/regions.hpp"
 #include "common/checker/report/containers.hpp"
 
 namespace pools::testing::detail {
@@ -93,9 +93,10 @@ bool is_open(const Entry& type) {
 }
 
 // Goes through all that the variables hold, and then through what that points to, and so on.
-class HeapSearch {
+class PointerSearch {
  public:
-  explicit HeapSearch(Address address) : address_(address), block_(block_at(address)) {}
+  explicit PointerSearch(Address address)
+      : address_(address), block_(heap_region.contains(address) ? block_at(address) : Block()) {}
 
   void add(const Declared& variable) { waiting_.push_back(path_to(variable)); }
 
@@ -171,7 +172,8 @@ class HeapSearch {
     const auto contents = contents_of(path.value, most_elements_searched);
     if (!contents || contents->first.empty()) return;
     const Value first = contents->first[0];
-    if (is_small(first.type) || is_scalar(first.type)) {
+    if (is_small(first.type) || is_scalar(first.type) ||
+        is_library_class(first.type, {"function<", "Function<"})) {
       path.holder = path.value.address;
       path.is_nameless = !contents->is_array || is_string(path.value.type);
     }
@@ -225,12 +227,10 @@ Path innermost(Path path, Address address, bool enters_library) {
 }
 
 std::optional<OnStack> find_on_stack(const Thread& owner, Address address) {
-  const Frames& frames = frames_of(owner);
-  std::size_t holder = 0;
-  while (holder < frames.size() && address < frames[holder].low) ++holder;
+  const std::size_t holder = depth_holding(owner, address);
   // An argument may lie in the frame of the caller.
   for (const std::size_t depth : {holder, holder + 1}) {
-    if (depth == 0 || depth >= frames.size() || open_call(owner, depth) != depth) continue;
+    if (depth == 0 || depth > depth_of(owner) || open_call(owner, depth) != depth) continue;
     for (const Declared& variable : variables_at(owner, depth)) {
       if (variable.value.contains(address)) return OnStack{variable, depth};
     }
@@ -245,8 +245,8 @@ const Declared* find_global(Address address) {
   return before.value.contains(address) ? &before : nullptr;
 }
 
-std::optional<Path> find_on_heap(const Thread& caller, Address address) {
-  HeapSearch search(address);
+std::optional<Path> find_by_pointers(const Thread& caller, Address address) {
+  PointerSearch search(address);
   const auto add_variables_of = [&](const Thread& thread) {
     for (std::size_t depth = 1; depth <= depth_of(thread); ++depth) {
       if (open_call(thread, depth) != depth) continue;

@@ -35,6 +35,6 @@ const Declared* find_global(Address address);
 
 // The whole object or element that holds the address, by the fewest pointers from the oldest
 // variable, which is usually its owner.
-std::optional<Path> find_on_heap(const Thread& caller, Address address);
+std::optional<Path> find_by_pointers(const Thread& caller, Address address);
 
 }  // namespace pools::testing::detail

@@ -96,7 +96,7 @@ Place place_of(const Stack& stack, const SourceLines& frames, bool is_program) {
       const bool in_gate = contains(line, "common/testing/gate.hpp");
       const bool in_promises = contains(line, "common/testing/promises.");
       place.in_gate |= in_gate;
-      place.in_promises |= in_promises;
+      place.in_promises |= in_promises && block.empty();
       if (author == Author::block) {
         // All their waits end up in Deadline::wait, so the line that called it says more.
         if (block.empty() || contains(block, "/deadline.hpp:")) block = line;

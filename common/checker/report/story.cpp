@@ -49,20 +49,30 @@ bool is_access(Action action) {
   return action <= Action::update || action == Action::push || action == Action::pop;
 }
 
-bool is_told(const Event& event, const Place& place, bool has_threads, bool is_given) {
+// What is known of the story as a whole, or up to an event.
+struct Setting {
+  bool is_given = false;
+  bool has_own_code = false;
+  bool has_threads = false;  // until there is a second thread, the first only sets things up
+};
+
+bool is_told(const Event& event, const Place& place, const Setting& setting) {
   if (event.marked || event.weakness != Weakness::none) return true;
+  if (event.action == Action::end_frame || event.action == Action::end_block) return false;
   // How a gate works inside is no part of the story.
   if (place.in_gate) return event.action == Action::wait || event.action == Action::wake;
-  if (is_given && event.action == Action::throw_exception) return false;
-  if (!is_access(event.action)) return true;
+  if (!is_access(event.action)) return !setting.is_given || event.action != Action::throw_exception;
   // What has no name is mostly the library's own, such as the count in a shared_ptr.
   if (event.variable == nullptr || place.file.empty() || place.in_promises) return false;
+  if (event.sets_up && !setting.has_threads) return false;
+  if (event.action == Action::read && place.by_test && setting.has_own_code) return false;
+  const std::string value = value_of(event);
+  const bool only_follows =
+      event.action == Action::read && value == "not null" && event.variable->values <= 1;
+  if (!value.empty()) return !only_follows;
   const Entry* type = event.variable->type;
-  if (type != nullptr && is_pointer(*type) && type->tag != Tag::pointer) return false;  // [&count]
-  if (type != nullptr && !is_sealed(*type) && !parts_of(*type).empty())
-    return false;  // its padding
-  return !value_of(event).empty() ||
-         (has_threads && !event.is_private && event.action <= Action::write);
+  const bool is_opaque = type == nullptr || is_sealed(*type);  // and no reference, or padding
+  return is_opaque && event.action == Action::write && !event.is_private && setting.has_threads;
 }
 
 // It is cut between two characters.
@@ -109,21 +119,17 @@ class Teller {
     for (int i = 0; i < run_.alive_count; ++i) stacks.push_back(&run_.alive[i]->stack);
     const std::vector<Place> places = find_places(stacks, run_.job.is_program);
     end_places_.assign(places.end() - run_.alive_count, places.end());
-    has_own_code_ = std::any_of(places.begin(), places.end(), [](const Place& place) {
+    setting_.is_given = run_.job.is_given;
+    setting_.has_own_code = std::any_of(places.begin(), places.end(), [](const Place& place) {
       return place.is_own || place.file.ends_with("check.cpp");
     });
 
-    bool has_threads = false;
     bool follows_gap = false;
-    std::set<const Variable*> met;
     for (std::size_t i = 0; i < events.size(); ++i) {
       const Event& event = *events[i];
       follows_gap |= event.follows_gap || (i > 0 && event.number != events[i - 1]->number + 1);
-      has_threads |= event.action == Action::start || event.thread->id > 0;
-      // Before there is a second thread, the first write to a variable only sets it up.
-      const bool sets_up = met.insert(event.variable).second && event.action == Action::write &&
-                           !has_threads && !event.marked && !run_.job.is_given;
-      if (!sets_up && is_told(event, places[i], has_threads, run_.job.is_given)) {
+      setting_.has_threads |= event.action == Action::start || event.thread->id > 0;
+      if (is_told(event, places[i], setting_)) {
         told_.push_back({&event, places[i], std::exchange(follows_gap, false)});
       }
     }
@@ -167,7 +173,8 @@ class Teller {
          ++next_change_) {
       const Change& change = *changes_[next_change_];
       if (change.woken != nullptr) line.wakes.push_back(change.woken->id);
-      if (const std::string name = labels_.of(change.variable); !name.empty()) {
+      if (const std::string name = labels_.of(change.variable);
+          !name.empty() && !change.variable->is_element) {
         line.changes[name] = change.value;
       }
     }
@@ -236,6 +243,8 @@ class Teller {
     Line merged = line;
     if (line.action == "start" && is_plain(last) && last.value.empty() && !last.marked) {
       // That write was std::thread's own.
+    } else if (last.action == "begin_settle" && line.action == "settle") {
+      // No other thread had anything to do.
     } else if (last.object != line.object || (last.marked && line.marked)) {
       return false;
     } else if (last.action == "print" && line.action == "print") {
@@ -285,7 +294,7 @@ class Teller {
   }
 
   void name_threads() {
-    story_.threads = names_of_threads(run_, has_own_code_);
+    story_.threads = names_of_threads(run_, setting_.has_own_code);
     if (story_.threads.empty() || story_.message.starts_with("A check failed:")) return;
     for (const Thread* thread : {static_cast<const Thread*>(run_.running), &run_.threads[0]}) {
       const std::string old_name = thread->name;
@@ -318,7 +327,7 @@ class Teller {
   Story story_;
   std::vector<Told> told_;
   std::vector<Place> end_places_;
-  bool has_own_code_ = false;
+  Setting setting_;
   Labels labels_{{}};
   const std::vector<const Change*> changes_ = kept_changes(run_);
   std::size_t next_change_ = 0;

@@ -68,11 +68,13 @@ constexpr Phrase phrases[] = {
     {"leave", "returns from %v"},
     {"unwind", "leaves %v by an exception"},
     {"throw", "throws [%v|an exception]"},
+    {"begin_settle", "lets the other threads run until they block"},
 
     {"fail_to_lock", "tries to lock %o, and fails: it is held by [%t|readers]"},
+    {"lock_again", "locks %o again"},
     {"unlock_again", "unlocks %o again"},
     {"fail_check", "fails the check"},
-    {"fail", "fails[ to use %o] here"},
+    {"fail", "[misuses %o|fails here]"},
     {"end", "(the run ends here)"},
     {"gap", "(some steps were not kept)"},
     {"gate_wait", "waits at a gate"},
@@ -113,7 +115,8 @@ constexpr Phrase phrases[] = {
     {"lost", "this notify is lost, because the wait begins later"},
     {"for_others", "this notify does not reach the thread that still waits"},
 };
-static_assert(std::string_view(phrases[static_cast<int>(Action::throw_exception)].word) == "throw");
+static_assert(std::string_view(phrases[static_cast<int>(Action::begin_settle)].word) ==
+              "begin_settle");
 
 std::string number(double value) {
   char text[32];
