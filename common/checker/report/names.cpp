@@ -128,6 +128,16 @@ Variable* find_variable(const Thread& caller, Address address, Effort effort, bo
   return root->parts[key] = &variable;
 }
 
+std::optional<Path> find_object(const Thread& caller, Address address) {
+  if (heap_region.contains(address)) return find_by_pointers(caller, address);
+  if (const Thread* owner = stack_owner(address)) {
+    if (const auto found = find_on_stack(*owner, address)) return path_to(found->variable);
+  } else if (const Declared* global = find_global(address)) {
+    return path_to(*global);
+  }
+  return {};
+}
+
 }  // namespace
 
 void load_names() { globals(); }
@@ -166,17 +176,16 @@ void renew_frame() {
                            all_roots.on_stack.lower_bound({thread + 1, 0, 0, nullptr}));
 }
 
+bool has_known_type(Address address) {
+  const Thread& caller = *self;
+  const Unscheduled own_allocations;
+  return find_object(caller, address).has_value();
+}
+
 const Entry* scalar_at(Address address) {
   const Thread& caller = *self;
   const Unscheduled own_allocations;
-  std::optional<Path> path;
-  if (heap_region.contains(address)) {
-    path = find_by_pointers(caller, address);
-  } else if (const Thread* owner = stack_owner(address)) {
-    if (const auto found = find_on_stack(*owner, address)) path = path_to(found->variable);
-  } else if (const Declared* global = find_global(address)) {
-    path = path_to(*global);
-  }
+  const std::optional<Path> path = find_object(caller, address);
   if (!path) return nullptr;
   const Path part = innermost(*path, address, true);
   const Entry& type = *part.value.type;

@@ -43,7 +43,7 @@ string json(long number) { return std::to_string(number); }
 string json(const std::atomic<long>& number) { return json(number.load()); }
 string json(const string& text) { return '"' + text + '"'; }
 string json(const std::optional<int>& one) { return one ? json(*one) : "null"; }
-string json(std::pair<int, int> two) { return "[" + json(two.first) + "," + json(two.second) + "]"; }
+string json(std::pair<int, int> p) { return "[" + json(p.first) + "," + json(p.second) + "]"; }
 template <typename Range> requires requires(Range range) { range.begin(); }
 string json(const Range& range) {
   string text;
@@ -59,7 +59,8 @@ void record() { std::puts(("[" + %s + "]").c_str()); }
 
 
 def statement(chance: random.Random) -> str:
-    use = chance.choice(USES[chance.choice(sorted(USES))]).replace("N", str(chance.randrange(1, 60)))
+    use = chance.choice(USES[chance.choice(sorted(USES))])
+    use = use.replace("N", str(chance.randrange(1, 60)))
     return f"  {{ std::lock_guard lock(mutex); int n = 1; {use};\n    record(); }}\n"
 
 
