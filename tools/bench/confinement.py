@@ -42,7 +42,7 @@ def cost(checker: Checker, confined: bool, screened: bool) -> float:
             patches.enter_context(mock.patch.object(Screen, "after_linking"))
         before = cpu_seconds()
         assert checker.check(exercise, Answer.read(exercise.solution)).passed
-        return cpu_seconds() - before
+    return cpu_seconds() - before
 
 
 def main() -> None:

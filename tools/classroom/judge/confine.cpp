@@ -109,7 +109,7 @@ void answer_one_question(int questions) {
   seccomp_notif_resp reply = {};
   reply.id = question.id;
   if (target != getpid() && getpgid(target) == getpid()) {
-    reply.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+    reply.flags = 1;  // SECCOMP_USER_NOTIF_FLAG_CONTINUE, which Ubuntu 20.04's header lacks
   } else {
     reply.error = -ESRCH;
   }
@@ -147,8 +147,7 @@ void on_child(int /*signal*/) {
     execvp(words[0], words);
     give_up(words[0]);
   }
-  while (questions >= 0) answer_one_question(questions);
-  while (true) pause();
+  while (true) questions >= 0 ? answer_one_question(questions) : void(pause());
 }
 
 }  // namespace
