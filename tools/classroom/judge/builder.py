@@ -13,9 +13,10 @@ from .confinement import Confinement
 from .limits import Limits, Run, run
 
 COMPILER_LIMITS = Limits(cpu_seconds=60, wall_seconds=300, memory_mib=2048)
-# This macro costs std::mutex its constexpr constructor, which correct code may need.
-MUTEX_MACRO = "-D_GTHREAD_USE_MUTEX_INIT_FUNC"
-NEEDS_CONSTEXPR_MUTEX = re.compile(r"(?s)const(init|expr|ant).*mutex")
+# These of the checker's flags cost the library something that correct code may need: std::mutex its
+# constexpr constructor, and a semaphore its waits for a floating-point time. The errors show which.
+DISPENSABLE = {"-D_GTHREAD_USE_MUTEX_INIT_FUNC": r"(?s)const(init|expr|ant).*mutex",
+               "-D_GLIBCXX_USE_POSIX_SEMAPHORE": r"_M_try_acquire_until_impl"}
 LIST_SYMBOLS = ("readelf", "--dyn-syms", "--wide")
 FUNCTION = re.compile(r" (?:I?FUNC|NOTYPE) +(\w+) +\w+ +(\w+) (\w+)")  # binding, section, name
 
@@ -78,21 +79,21 @@ class Builder:
 
     def _compile(self, source: Path, target: str, flags: Sequence[str],
                  before: BeforeCompiling) -> Run:
-        def attempt(own_flags: Sequence[str], prelude: Sequence[Path]) -> Run:
-            language = ([*compiler.words_of("CFLAGS"), "-x", "c"] if _is_c(source) else
-                        [*compiler.cxx_flags(), "-x", "c++"])
-            command = [*compiler.bare_command(), *language, *own_flags, *flags,
+        language = ([*compiler.words_of("CFLAGS"), "-x", "c"] if _is_c(source) else
+                    [*compiler.cxx_flags(), "-x", "c++"])
+        words, prelude = [*language, *self.compile_flags, *flags], self.prelude[:1]
+        while True:
+            command = [*compiler.bare_command(), *words,
                        *(word for header in prelude for word in ("-include", str(header))),
                        str(source)]
             if before and not (ran := before(command)).succeeded:
                 return ran
-            return self.run([*command, "-c", "-o", target])
-
-        compiled = attempt(self.compile_flags, self.prelude[:1])
-        if compiled.status and NEEDS_CONSTEXPR_MUTEX.search(compiled.output):
-            compiled = attempt([flag for flag in self.compile_flags if flag != MUTEX_MACRO],
-                               self.prelude[1:])
-        return compiled
+            compiled = self.run([*command, "-c", "-o", target])
+            in_the_way = [flag for flag, sign in DISPENSABLE.items()
+                          if compiled.status and flag in words and re.search(sign, compiled.output)]
+            if not in_the_way:
+                return compiled
+            words, prelude = [word for word in words if word not in in_the_way], self.prelude[1:]
 
 
 @functools.cache

@@ -57,6 +57,15 @@ class MacrosTest(OwnExerciseTest):
                            "#define EXPECT(x) (x)\n// We define __LINE__ nowhere.\n"
                            "inline int twice(int n) { return EXPECT(schedules * n); }\n#endif")
 
+    def test_the_checkers_own_do_not_refuse_correct_code(self) -> None:
+        self.assert_passes("""
+            #include <semaphore>
+            constinit std::mutex early;
+            inline int twice(int n) {
+              std::binary_semaphore one(1);
+              return one.try_acquire_for(std::chrono::duration<double>(0.5)) ? 2 * n : -1;
+            }""")
+
     def test_one_that_the_starter_has_is_for_the_check_to_read(self) -> None:
         self.write(self.exercise.starter, "#define twice(n) (n)\n")
         self.assert_passes("#define twice(n) (2 * (n))\n")
