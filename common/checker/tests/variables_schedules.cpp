@@ -18,12 +18,14 @@
 
 #include "common/checker/tests/stories.hpp"
 
+#pragma GCC diagnostic ignored "-Wuninitialized"  // those are the planted bugs
+
 namespace pools::testing {
 namespace {
 
 using namespace std::chrono_literals;
 
-// It keeps the compiler's own warnings out of these tests.
+// A read through a reference, which the compiler announces whatever the variable.
 template <typename T>
 T value_of(T& variable) {
   return variable;
