@@ -37,7 +37,7 @@ solution-%:
 start-over-%:
 	@$(CLASSROOM) start-over --id="$*"
 
-## check FILE=my.cpp [ARGS="3 2"]: run any program with a main() under the checker
+## check FILE=my.cpp [ARGS="3 2"]: check a C or C++ program: a file, several, or a folder
 check:
 	@$(CLASSROOM) check --file="$$FILE" --args="$$ARGS"
 

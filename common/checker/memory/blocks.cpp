@@ -11,12 +11,6 @@
 namespace pools::testing::detail {
 namespace {
 
-#ifdef __clang__
-constexpr bool is_clang = true;
-#else
-constexpr bool is_clang = false;
-#endif
-
 #ifdef __x86_64__
 
 // A call leaves its return address right under the caller's frame, and the frame pointer follows.

@@ -11,6 +11,13 @@
 
 namespace pools::testing::detail {
 
+// One compiler builds both the checker and the tested code.
+#ifdef __clang__
+constexpr bool is_clang = true;
+#else
+constexpr bool is_clang = false;
+#endif
+
 struct Local {
   std::int64_t offset;
   std::size_t size;

@@ -26,9 +26,12 @@ OwnVector<Address>& excused = *new OwnVector<Address>;
 bool uses_the_value(const Use& use) {
   const Function* reader = function_at(frames_of(*self).back().code);
   if (reader == nullptr || reader->only_copies) return false;
-  const Entry* type = scalar_at(use.address);
-  return type != nullptr && size_of(type) == use.size &&
-         (use.size > 1 || type->encoding == boolean_encoding);
+  if (const Entry* type = scalar_at(use.address)) {
+    return size_of(type) == use.size && (use.size > 1 || type->encoding == boolean_encoding);
+  }
+  // No variable leads to the memory of `*(int*)argument`. clang also reads to write a bit-field.
+  return use.size > 1 && !reader->in_library && !is_clang && heap_region.contains(use.address) &&
+         !has_known_type(use.address);
 }
 
 }  // namespace

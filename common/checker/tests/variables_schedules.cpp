@@ -95,6 +95,13 @@ TEST_CASE("an object may be moved with a member unset, and the member is then st
 }
 
 #if defined(__x86_64__) && !defined(__clang__)
+TEST_CASE("unset memory is found though no variable says what its type is") {
+  check_story({"Unset value"}, [] {
+    void* argument = std::malloc(sizeof(int));
+    ++*static_cast<int*>(argument);
+  });
+}
+
 TEST_CASE("what the constructor of a temporary object leaves out is unset") {
   check_story({"Unset value of", "price"}, [] {
     std::vector<Order> orders;
