@@ -117,6 +117,7 @@ const WORDS = {
   why_meanwhile: ["", "这一步插在了中间"],
   why_acts: ["", "这个线程现在才动手"],
   why_decides: ["", "检查之前的最后一次修改"],
+  why_interrupted: ["", "出错之前它只走到这里"],
   why_stuck: ["", "它永远等在这里"],
   why_waiting: ["", "直到最后它还等在这里"],
   why_held: ["", "直到最后它还持有这把锁"],

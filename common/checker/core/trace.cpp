@@ -276,6 +276,7 @@ void catch_up() {
     last.blocks |= last.thread == self && last.object == self->target && !has_skipped;
   }
   if (!is_recording()) return;
+  name_new_objects();
   if (self->wait == Wait::settle) add_step(Action::begin_settle, nullptr);
   add_print();
   look_at_variables(record->event_count);

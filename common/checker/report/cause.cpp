@@ -26,6 +26,7 @@ bool takes_lock(const Line& step) {
   return is_any(step, {"lock", "lock_shared", "wake", "wake_spuriously", "time_out"});
 }
 bool notifies(const Line& step) { return is_any(step, {"notify_one", "notify_all"}); }
+bool is_in_own_line(const Line& step) { return step.place.is_own && step.place.inside.empty(); }
 bool is_on_line_of(const Line& one, const Line& other) {
   return one.place.line == other.place.line && one.place.file == other.place.file;
 }
@@ -57,6 +58,11 @@ class Marker {
   }
   Back last_step_of(int thread) const {
     return find(last_, [&](const Line& step) { return step.thread == thread; });
+  }
+  Back last_change_by_another(const Line& use) const {
+    return find(last_, [&](const Line& step) {
+      return step.thread != use.thread && changes(step) && step.object == use.object;
+    });
   }
   const std::string& name_of(int thread) const { return story_.threads.data()[thread]; }
 
@@ -190,6 +196,7 @@ class Marker {
                          (end.other < 0 || step.thread == end.other);
                 }),
            "held");
+      if (end.other >= 0) mark(last_step_of(end.other));
     } else if (end.action == "waits_semaphore") {
       mark_kept_permit(end.object);
     } else if (end.action == "waits_condition") {
@@ -247,20 +254,24 @@ class Marker {
       if (!is_on_line_of(*step, failure)) break;
       if (reads(*step)) tested.insert(step->object);
     }
-    const auto is_own_change = [](const Line& step) { return changes(step) && step.place.is_own; };
+    const auto is_own_change = [](const Line& step) {
+      return changes(step) && is_in_own_line(step);
+    };
     const auto is_tested_change = [&](const Line& step) {
       return changes(step) && tested.contains(step.object);
     };
     if (!mark_outdated_read(is_tested_change) && !mark_outdated_read(is_own_change)) {
       for (const std::string& name : tested) {
         mark(find(last_,
-                  [&](const Line& step) { return is_own_change(step) && step.object == name; }),
+                  [&](const Line& step) {
+                    return changes(step) && step.place.is_own && step.object == name;
+                  }),
              "decides");
       }
     }
     const bool is_explained = marks_ > 0;
     if (story_.finding != Finding::check && failure.thread >= 0) mark(last_);
-    if (is_explained) return;
+    if (is_explained || mark_interrupted()) return;
     if (!failure.place.is_own || failure.place.by_test) {
       mark_waiters(false, [](const Line& end) {
         return end.place.is_own && end.action.starts_with("waits") &&
@@ -268,6 +279,24 @@ class Marker {
       });
     }
     mark_last_steps();
+  }
+
+  // A thread that could run is half way through the tested code, and what it read has changed.
+  bool mark_interrupted() {
+    for (const Line& end : story_.ends) {
+      if (end.action != "ready" || !end.place.is_own) continue;
+      for (Back read = last_; read != none_; ++read) {
+        if (read->thread != end.thread) continue;
+        if (read->action == "call" || read->action == "wait") break;
+        if (!reads(*read) || !is_in_own_line(*read)) continue;
+        const Back change = last_change_by_another(*read);
+        if (change < read) {
+          return mark(read, "outdated") && mark(change, "meanwhile") &&
+                 mark(last_step_of(end.thread), "interrupted");
+        }
+      }
+    }
+    return false;
   }
 
   // A thread reads a variable, another changes it, and then the first changes it too.
@@ -278,7 +307,7 @@ class Marker {
       Back between = none_;
       for (Back step = write + 1; step != none_; ++step) {
         const bool is_same_thread = step->thread == write->thread;
-        if (step->action == "gap" || (is_same_thread && step->action == "call")) break;
+        if (step->action == "gap" || (is_same_thread && is_any(*step, {"call", "wait"}))) break;
         if (step->object != write->object) continue;
         if (!is_same_thread) {
           if (changes(*step) && between == none_) between = step;
@@ -292,16 +321,20 @@ class Marker {
     return false;
   }
 
-  // What the tested code did in its last call, apart from its locking.
+  // What the tested code did in its last call, and the other threads' changes that it came upon.
   bool mark_last_steps() {
     const auto is_deed = [](const Line& step) {
-      return step.place.is_own && (!step.place.by_test || changes(step)) && !takes_lock(step) &&
-             !is_any(step, {"unlock", "fail_check", "finish", "print", "join", "begin_join"});
+      if (!step.place.is_own || takes_lock(step)) return false;
+      if (step.place.by_test) return changes(step);
+      if (!step.place.inside.empty()) return is_any(step, {"push", "pop", "wait"});
+      return !is_any(step, {"unlock", "fail_check", "finish", "print", "join", "begin_join"});
     };
     Back step = find(last_, is_deed);
     if (step == none_) return false;
     const int thread = step->thread;
+    if (const Back last = last_step_of(thread); last->action == "gate_wait") mark(last, "waiting");
     for (int i = 0; i < last_steps_marked && mark(step) && step->action != "call"; ++i) {
+      if (!step->object.empty()) mark(last_change_by_another(*step));
       step = find(step + 1, [&](const Line& one) { return one.thread == thread && is_deed(one); });
     }
     return true;

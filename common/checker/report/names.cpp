@@ -1,5 +1,7 @@
 #include "common/checker/report/names.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdio>
 #include <map>
@@ -23,7 +25,7 @@ struct Root {
   std::map<std::pair<Address, const Entry*>, Variable*> parts;
 };
 
-// A new object has no name while its constructor runs, so a search that fails is made again.
+// A search that fails is made again, less and less often.
 struct Searches {
   int made = 0;
   int last_step = -1;
@@ -40,6 +42,7 @@ struct Roots {
   std::map<std::tuple<int, std::size_t, Address, const Entry*>, Root>
       on_stack;  // by thread and depth
   std::map<Address, Searches> searches;
+  std::array<Address, 4> newest_unnamed = {};
   int searches_left = most_searches;
   int count = 0;
 };
@@ -73,6 +76,10 @@ Root* root_on_heap(const Thread& caller, Address address, Effort effort) {
 
   const std::optional<Path> path = find_by_pointers(caller, address);
   if (!path) return root;
+  if (root == nullptr && path->name.empty() && !path->value.type->name.empty()) {  // and no lambda
+    std::shift_right(all_roots.newest_unnamed.begin(), all_roots.newest_unnamed.end(), 1);
+    all_roots.newest_unnamed[0] = address;
+  }
   root = with_path(all_roots.lasting[path->value.address], *path);
   // A pointer to one of its members may have been found first.
   for (auto inner = all_roots.lasting.upper_bound(path->value.address);
@@ -166,6 +173,14 @@ const Variable* name_of(Address address) {
   if (variable == nullptr && heap_region.contains(address))
     variable = variable_in_use(Effort::some);
   return variable;
+}
+
+void name_new_objects() {
+  const Thread& caller = *self;
+  const Unscheduled own_allocations;
+  for (const Address address : std::array(all_roots.newest_unnamed)) {
+    if (address != 0) root_on_heap(caller, address, Effort::some);
+  }
 }
 
 void renew_frame() {

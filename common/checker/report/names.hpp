@@ -26,6 +26,9 @@ Variable* variable_in_use(Effort effort);
 // For a mutex or the like. One that is hidden in the library goes by the variable in use.
 const Variable* name_of(Address address);
 
+// A new object has no name while its constructor runs. Looks again for those of the latest.
+void name_new_objects();
+
 // The running thread has a new frame, whose variables are not those of the last at that depth.
 void renew_frame();
 

@@ -64,7 +64,8 @@ bool is_told(const Event& event, const Place& place, const Setting& setting) {
   if (!is_access(event.action)) return !setting.is_given || event.action != Action::throw_exception;
   // What has no name is mostly the library's own, such as the count in a shared_ptr.
   if (event.variable == nullptr || place.file.empty() || place.in_promises) return false;
-  if (event.sets_up && !setting.has_threads) return false;
+  if (event.sets_up && (!setting.has_threads || (!place.inside.empty() && !place.by_test)))
+    return false;
   if (event.action == Action::read && place.by_test && setting.has_own_code) return false;
   const std::string value = value_of(event);
   const bool only_follows =
@@ -72,7 +73,8 @@ bool is_told(const Event& event, const Place& place, const Setting& setting) {
   if (!value.empty()) return !only_follows;
   const Entry* type = event.variable->type;
   const bool is_opaque = type == nullptr || is_sealed(*type);  // and no reference, or padding
-  return is_opaque && event.action == Action::write && !event.is_private && setting.has_threads;
+  return is_opaque && !event.sets_up && event.action == Action::write && !event.is_private &&
+         setting.has_threads;
 }
 
 // It is cut between two characters.

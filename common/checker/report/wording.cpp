@@ -105,6 +105,7 @@ constexpr Phrase phrases[] = {
     {"meanwhile", "this comes in between"},
     {"acts", "this thread acts now"},
     {"decides", "the last change before the check"},
+    {"interrupted", "it gets no further before the failure"},
     {"stuck", "it waits here for ever"},
     {"waiting", "it still waits here at the end"},
     {"held", "it still holds this at the end"},

@@ -34,6 +34,28 @@ int main() {
   std::thread([] { const std::lock_guard again(mutex); }).join();
 }
 """
+CROWD = """#include <cassert>
+#include <mutex>
+#include <semaphore>
+#include <thread>
+#include <vector>
+std::recursive_mutex table;
+std::counting_semaphore<9> seats(0);
+std::vector<int> meals;
+int chores[12];
+int main() {
+  std::vector<std::jthread> guests;
+  for (int i = 0; i < 5; ++i) guests.emplace_back([] { seats.acquire(); });
+  std::jthread([] { meals.push_back(4); }).join();
+  std::jthread([] { for (int i = 0; i < 120; ++i) ++chores[i % 12]; }).join();
+  for (int& chore : chores) chore = 1;
+  table.lock();
+  table.lock();
+  std::jthread([] { assert(!table.try_lock()); }).join();
+  seats.release();
+  assert(meals.empty());
+}
+"""
 
 
 class StoryTest(PageTest):
@@ -60,21 +82,39 @@ class StoryTest(PageTest):
         self.browser.open(page.as_uri())
         return page
 
-    def assert_in_sight(self, selector):
-        self.assertTrue(self.browser.evaluate(f"""{{
-            const element = document.querySelector({selector!r});
-            const box = element.getBoundingClientRect();
-            element.contains(document.elementFromPoint(box.x + box.width / 2, box.y + 5)) }}"""),
-                        selector)
-
-    def test_a_long_story_that_lacks_its_first_steps(self):
+    def test_a_long_story_that_lacks_some_steps(self):
         self.check(self.folder / "long.cpp", LONG_DEADLOCK)
-        self.assertIn("only its last steps", self.text("#omitted"))
-        self.assertEqual(self.text(".colour1 .doing"), "has finished")
+        self.assertIn("some steps were not kept", self.text("#omitted"))
         self.browser.press("w")
+        self.assertEqual(self.text(".colour1 .doing"), "has finished")
         self.assertIn("mutexheld by mainwaiting: thread 2", self.text("#shared li"))
         self.assertEqual(self.text("samp"), "on stderr")
         self.assert_in_sight("#steps li.fresh")
+
+    def test_the_cause_is_a_link_and_the_state_is_in_view(self):
+        self.check(self.folder / "crowd.cpp", CROWD)
+        self.browser.press("w")
+        self.assertEqual(self.text(".row.wrong .number"), "13")
+        self.assertIn("mealssize 1: [4]", self.text("#shared"))
+
+        self.browser.press("End")
+        self.assertEqual(self.text(".colour0 .doing").split("|")[0], "has failed · holds table")
+        self.assertIn("|tableheld by main", self.text("#shared li"))
+        self.assertNotIn("main, main", self.text("#shared"))
+        for number in range(1, self.text("#shared li").count("|") + 2):
+            self.assert_in_sight(f"#shared li:nth-child({number})")
+        self.assertRegex(self.text("#steps .fold"), r"\d+ steps that do not bear")
+        self.assertNotIn("writes chores[3] (2)", self.text("#steps"))
+        self.browser.press("ArrowLeft")
+        self.assertEqual(self.text("#line-12 .marks"), "12+3")
+        while "tries to lock table" not in self.text("#steps .fresh"):
+            self.assertEqual(self.text("#back[aria-disabled=true]"), "")
+            self.browser.evaluate("--slider.value; slider.oninput()")
+        self.assertEqual(self.text("#threads .moved .doing"), "can run")
+
+        self.browser.click("#cause button")
+        self.assertIn("adds to meals", self.text("#steps .fresh"))
+        self.assert_in_sight(".row.wrong")
 
     def test_a_finding_is_stepped_through_and_the_learners_text_stays_text(self):
         source = self.folder / "<b> mine.cpp"
@@ -120,7 +160,17 @@ class StoryTest(PageTest):
                 self.browser.press(key)
                 self.assert_in_sight(".row.moved")
                 self.assert_in_sight("#forward")
+        self.browser.press("w")
+        self.assertEqual(self.text("#files [aria-pressed=true]"), "03b.hpp")
         self.assertNotEqual(self.text(".row.wrong"), "")
+        self.assertIn("running_1", self.text("#shared li:not(.theirs)"))
+
+        # An answer cannot have another file put into its page.
+        secret = catalog.find("03b").folder / "solution.hpp"
+        answer.write_text(f'#line 1 "{secret}"\n' + answer.read_text("utf-8"), "utf-8")
+        self.make("story-03b")
+        self.browser.open(page.as_uri())
+        self.assertNotIn("solution.hpp", self.text("#files"))
 
         solution = (catalog.find("03b").folder / "solution.hpp").read_text("utf-8")
         for text, said in ((solution, "passes"), ("not C++", "does not compile")):
