@@ -19,7 +19,7 @@ struct Seen {
 };
 
 // The checker does not see this write, or it would start a new process for each schedule.
-[[gnu::no_sanitize("thread")]] void add(Seen& seen, const char* outcome) {
+[[gnu::no_sanitize_thread]] void add(Seen& seen, const char* outcome) {
   for (char* known : seen.outcomes) {
     const bool is_free = known[0] == '\0';
     bool is_same = true;
@@ -140,16 +140,23 @@ std::vector<std::string> orders_of(char kind) {
   return {":acq", ":rel", ":acq_rel", ":sc"};
 }
 
+std::string joined(std::initializer_list<std::string> parts) {
+  std::string text;
+  for (const std::string& part : parts) text += part;
+  return text;
+}
+
 // Two steps with every pair of orders, and relaxed with every fence between them.
 std::vector<std::string> mixes_of(const std::string& first, const std::string& second) {
   std::vector<std::string> mixes;
   for (const std::string& order : orders_of(first[0])) {
     for (const std::string& next : orders_of(second[0])) {
-      mixes.push_back(first + order + " " + second + next);
+      mixes.push_back(joined({first, order, " ", second, next}));
     }
   }
-  for (const std::string& order : orders_of('F'))
-    mixes.push_back(first + " F" + order + " " + second);
+  for (const std::string& order : orders_of('F')) {
+    mixes.push_back(joined({first, " F", order, " ", second}));
+  }
   return mixes;
 }
 
@@ -162,7 +169,7 @@ TEST_CASE("every mix of orders and fences shows all that is allowed, and nothing
   for (const auto& shape : shapes) {
     for (const std::string& first : mixes_of(shape[0], shape[1])) {
       for (const std::string& second : mixes_of(shape[2], shape[3])) {
-        const std::string text = first + " | " + second;
+        const std::string text = joined({first, " | ", second});
         const Outcomes by_standard = Standard(parse(text)).allowed;
         const Outcomes shown = check_nothing_forbidden(text, by_standard, 15);
         for (const std::string& outcome : by_standard) {
