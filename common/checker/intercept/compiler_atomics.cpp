@@ -91,6 +91,8 @@ bool swap_if(T* atomic, T& expected, T desired, int order, int failure_order, bo
     return swap_if(atomic, *expected, desired, order, failure, is_weak);                        \
   }
 
+// clang makes every compare_exchange a call of _val, and takes the expected value for success. So
+// there a weak one cannot be made to fail.
 #define POOLS_ATOMICS(bits, T)                                                              \
   T __tsan_atomic##bits##_load(T* atomic, int order) { return load(atomic, order); }        \
   void __tsan_atomic##bits##_store(T* atomic, T value, int order) {                         \

@@ -19,7 +19,7 @@ namespace {
 enum class Role {
   own,
   wrapper,
-  weak_exchange,
+
   notify,
   semaphore,
   atomic_shared_ptr,
@@ -60,7 +60,6 @@ Role role_of(std::string_view name) {
   if (!is("atomic", "__atomic_base", "__atomic_impl", "__atomic_ref", "__atomic_float")) {
     return Role::library;
   }
-  if (has("compare_exchange_weak")) return Role::weak_exchange;
   return has("10notify_one") || has("10notify_all") ? Role::notify : Role::wrapper;
 }
 
@@ -119,7 +118,6 @@ Caller find_caller() {
   for (std::size_t i = frames.size() - 1; i > 0 && !caller.is_library; --i) {
     const Routine* routine = routine_at(frames[i].code);
     if (routine == nullptr) break;
-    caller.through_weak_exchange |= routine->role == Role::weak_exchange;
     caller.through_std_semaphore |= routine->role == Role::semaphore;
     caller.is_atomic_shared_ptr = routine->role == Role::atomic_shared_ptr;
     caller.is_table_of_waiters = routine->role == Role::waiters;

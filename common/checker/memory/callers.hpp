@@ -16,7 +16,6 @@ struct Caller {
   bool is_library = false;
   bool is_atomic_shared_ptr = false;
   bool is_table_of_waiters = false;  // which the library keeps for atomic waits
-  bool through_weak_exchange = false;
   bool through_std_semaphore = false;
 };
 Caller find_caller();

@@ -65,7 +65,7 @@ Course choose_course(const AtomicCall& call, const Stores& stores, const Caller&
   const Course usual = course_at(call, stores, stores.size() - 1);
   // Where it looks for no races, the checker does not know all that is ordered.
   if (caller.is_library || !record->finds_races) return usual;
-  const bool may_fail = usual.written && (call.is_weak || caller.through_weak_exchange);
+  const bool may_fail = usual.written && call.is_weak;
   const std::size_t oldest = oldest_in_reach(stores);
   if ((oldest == usual.place && !may_fail) || !considers_weak_choice()) return usual;
 
