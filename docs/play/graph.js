@@ -14,7 +14,7 @@
  * @property {{places: number[], moves: Move[], failure?: string}[]} states
  */
 
-/** @typedef {[number, string, string, number, string, number]} Row a Step, as play.js unpacks it */
+/** @typedef {[number, string, string, number, string, number, string]} Row a Step, as play.js unpacks it */
 /** @typedef {[number, ...number[]]} Move the state that it leads to, and then its steps */
 
 /**

@@ -33,7 +33,6 @@ Object.assign(WORDS, {
   tooLate: ["From here, every order keeps the promise.", "从这里往后，怎么走都不会出错了。"],
   undoOnce: ["Press Undo once, and you can still break it.", "撤销 1 次，就还有机会打破它。"],
   undoMore: ["Press Undo {count} times, and you can still break it.", "撤销 {count} 次，就还有机会打破它。"],
-  failed: ["has failed its assert", "assert 失败"],
   stopped: ["stopped when the program ended", "随程序终止"],
   won: ["✓ You broke the promise", "✓ 你打破了承诺"],
   shown: ["That is how it breaks. Restart, and do it yourself", "就是这样出错的。点“重来”，自己试一次"],

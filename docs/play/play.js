@@ -40,8 +40,8 @@
    */
   function stepsAt(indexes) {
     return indexes.map((index) => {
-      const [thread, action, object, other, value, line] = graph.steps[index];
-      return { thread, action, object, other, value, line, file: graph.file };
+      const [thread, action, object, other, value, line, found] = graph.steps[index];
+      return { thread, action, object, other, value, line, found, file: graph.file };
     });
   }
 
@@ -166,7 +166,7 @@
 
   /**
    * @param {Step[]} steps
-   * @param {Step[]} places of the threads that are alive
+   * @param {Step[]} places
    */
   function stateNow(steps, places) {
     const state = stateAfter(puzzle.threads.length, steps, steps.length, places);
@@ -178,9 +178,9 @@
       else if (kind === "condition_variable") state.conditions.add(name);
       else state.values.set(name, values.get(name) || value);
     }
-    for (const place of state.places) {
-      if (place.thread && !steps.some((step) => step.other === place.thread)) place.action = "unborn";
-      else if (!places.some((alive) => alive.thread === place.thread)) place.action = "finished";
+    const alive = now().moves.length || now().failure ? places : [];
+    for (const place of state.places.filter(({ action }) => action !== "unborn")) {
+      if (!alive.some(({ thread }) => thread === place.thread)) place.action = "finished";
       else if (now().failure === "assert" && place.action !== "failed") {
         Object.assign(place, { action: "stopped", object: "" });
       }

@@ -8,7 +8,8 @@ import tempfile
 from pathlib import Path
 from typing import Iterator
 
-from tools.classroom.judge.checker import Checker, environment
+from tools.classroom.judge.checker import Checker
+from tools.classroom.judge.running import environment
 from tools.classroom.learn import program
 
 from .graph import Choices, Follow, Story

@@ -18,7 +18,8 @@ OPERATIONS = {"load", "store", "update", "lock", "unlock", "wait", "wake", "noti
               "notify_all"}
 LOCAL = {"read", "write", "start", "join", "finish"}
 # These make no difference to what can happen next: a try that had to wait, and a global's end.
-UNSHOWN = {"find_locked", "begin_join", "destroy"}
+# A container is used under a lock, and a puzzle shows only numbers.
+UNSHOWN = {"find_locked", "begin_join", "destroy", "push", "pop"}
 
 
 @dataclass
@@ -52,8 +53,7 @@ def steps_of(story: Story) -> list[Step]:
 def places_of(story: Story) -> list[Step]:
     """In a run that has only paused, no thread is running more than another."""
     return [{**end, "action": "ready", "object": ""}
-            if end["action"] in ("ready", "running") and story["kind"] == "none" else
-            {**end, "action": "failed"} if end["action"] == "running" else end
+            if end["action"] in ("ready", "running") and story["kind"] == "none" else end
             for end in story["ends"]]
 
 

@@ -17,7 +17,7 @@ from .graph import State, Step, explore, places_of, steps_of
 
 SCRIPT = PLAY / "puzzles.js"
 TEXTS = ("title", "setting", "promise", "hint", "why", "mend")
-ROW = ("thread", "action", "object", "other", "value", "line")
+ROW = ("thread", "action", "object", "other", "value", "line", "found")
 GLOBAL = re.compile(r"^(?:std::)?([\w<>]+) (\w+)(?: = (\w+))?;", re.MULTILINE)
 
 
@@ -81,7 +81,8 @@ def _graph(checker: Checker, program: Path) -> dict[str, Any]:
     table: dict[tuple[Any, ...], int] = {}
 
     def indexes(steps: list[Step]) -> list[int]:
-        return [table.setdefault(tuple(step[key] for key in ROW), len(table)) for step in steps
+        return [table.setdefault(tuple(step[key] for key in ROW), len(table))
+                for step in steps
                 if step["action"] not in ("read", "write") or step["object"] in variables]
 
     opening = indexes(steps_of(states[0].story))

@@ -11,6 +11,38 @@ from tools.pages.follower import following
 from tools.pages.graph import OPERATIONS, explore
 from tools.pages.tests.support import BUILD_DIR
 
+WITH_CONTAINERS = """#include <atomic>
+#include <cassert>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <thread>
+
+std::mutex mutex;
+std::deque<int> items;
+std::string name;
+std::atomic<int> count = 0;
+
+void work() {
+  int seen = count.load(std::memory_order_relaxed);
+  {
+    const std::lock_guard lock(mutex);
+    items.push_back(seen);
+    name += "x";
+    items.pop_front();
+  }
+  count.compare_exchange_weak(seen, seen + 1, std::memory_order_relaxed);
+}
+
+int main() {
+  std::thread first(work);
+  std::thread second(work);
+  first.join();
+  second.join();
+  assert(count == 2);
+}
+"""
+
 
 def operations(steps):
     return tuple((step["thread"], step["action"], step["object"], step["value"], step["line"])
@@ -51,13 +83,16 @@ class GraphTest(unittest.TestCase):
                 for index, state in enumerate(puzzle[form]["states"]):
                     self.assertTrue(all(move[0] > index for move in state["moves"]))
 
-    def test_a_puzzle_of_a_lesson_that_is_not_in_the_course_links_to_none(self):
+    def test_an_instructors_puzzle_may_use_containers_and_name_a_lesson_of_their_own(self):
         with tempfile.TemporaryDirectory() as scratch:
             folder = copytree(puzzles.folders()[0], Path(scratch, "11-mine"))
             text = folder / "text.ini"
             text.write_text(text.read_text("utf-8").replace("= 00", "= week 9"), "utf-8")
+            (folder / "broken.cpp").write_text(WITH_CONTAINERS)
             made = puzzles.puzzle(self.checker, folder)
         self.assertEqual((made["lesson"], made["reading"]), ("week 9", None))
+        endings = [state.get("failure") for state in made["broken"]["states"] if not state["moves"]]
+        self.assertEqual(set(endings), {None, "assert"})
         self.assertNotIn("README", sheet.markdown([made], "en"))
 
     def test_a_mend_that_does_not_mend_is_refused(self):

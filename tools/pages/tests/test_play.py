@@ -119,6 +119,13 @@ class PlayTest(PageTest):
         self.assertIn("fail", self.text(".colour0 .doing"))
         self.assertEqual(self.text(".colour1 .doing"), "stopped when the program ended")
 
+    def test_an_exchange_says_what_it_found(self):
+        self.open("endless-stream")
+        self.step("1 0 0")
+        worker, main = [step for step in self.text(".what").split("|") if "claimed" in step]
+        self.assertRegex(worker, "^worker .*false")
+        self.assertRegex(main, "^main (?!.*false)")
+
     def test_back_returns_to_the_puzzle_that_was_won(self):
         self.browser.open((PLAY / "index.html").as_uri())
         self.step(WINS["lost-update"])
