@@ -98,6 +98,7 @@ bench figures:
 
 include tools/classroom/classroom.mk
 include tools/pages/pages.mk
+include tools/book/book.mk
 
 ## install PREFIX=dir: install the programs, the headers and the CMake package
 install: build

@@ -33,7 +33,7 @@ mypy --strict --cache-dir "$2/mypy" --exclude /tests/ --explicit-package-bases t
 echo "eslint, tsc"
 # Debian keeps eslint's modules in a folder that only its own build of Node looks in.
 NODE_PATH=/usr/share/nodejs eslint --format unix --no-eslintrc --config tools/pages/eslint.json \
-  --ignore-pattern puzzles.js docs/play
+  --ignore-pattern puzzles.js docs/play tools/book/theme
 tsc --project tools/pages/jsconfig.json
 
 # Each line is a source file and one flag. Headers are checked through the files that include them.
