@@ -121,6 +121,9 @@ class Window {
   NappingCondition has_result_;
 };
 
+template <typename F>
+concept InputSource = std::invocable<F&> || std::invocable<F&, const std::stop_token&>;
+
 // The inputs, which the workers take in turn. They have a mutex of their own, so that results still
 // flow while `next` waits for an input.
 template <typename Next>
@@ -190,9 +193,9 @@ Status use_results(Window<Out>& window, Use& use, Deadline deadline, const std::
 //   stop request or when `use` returns false. The first exception in the order of the inputs is
 //   thrown again here, after the results before it; later ones are dropped.
 // - However it ends, it raises the stop token, and returns only when its threads have ended.
-template <typename Next, typename Job, typename Use>
-requires(!Iterable<Next>) Status for_each_in_order(Next next, std::size_t limit, Job job, Use use,
-                                                   const OrderOptions& options = {}) {
+template <InputSource Next, typename Job, typename Use>
+Status for_each_in_order(Next next, std::size_t limit, Job job, Use use,
+                         const OrderOptions& options = {}) {
   require_count(limit, "the limit");
   require_function(next, "the source of inputs");
   require_function(job, "the job");

@@ -269,12 +269,14 @@ TEST_CASE("a range keeps its items, and may be empty; inputs and results may be 
     const auto use = [&](std::unique_ptr<std::string> word) { joined += *word; };
     must(for_each_in_order(words, 2, own, use));
     must(for_each_in_order(std::vector<std::string>(), 2, own, use));
+    const char* const array[] = {"+"};
+    must(for_each_in_order(array, 2, own, use));
     CHECK(words[1] == "two");
 
     const auto next = [&] { return words.empty() ? std::nullopt : std::optional(own("!")); };
     must(for_each_in_order(
         next, 1, [&](auto word) { return words.clear(), std::move(word); }, use));
-    CHECK(joined == "onetwo!");
+    CHECK(joined == "onetwo+!");
   });
 }
 
