@@ -12,7 +12,7 @@ from .. import ROOT, Refusal
 from ..catalog import CAPSTONE, Exercise
 from . import known_right
 from .limits import Limits
-from .running import BuiltCheck, environment as environment  # noqa: F401
+from .running import BuiltCheck
 from .screening import Objection, Screen
 from .snapshot import digest, snapshot_of_check
 from .toolchain import Toolchain, fingerprint
