@@ -31,6 +31,7 @@ struct Variable {
   bool is_gone;
   int calls_inside;  // of the library, which are changing it
   int values;        // how many it has been seen to have
+  int last_read;     // at which step, counted from 1
 };
 
 constexpr int longest_value = 96;  // as text

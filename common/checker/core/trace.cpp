@@ -129,6 +129,15 @@ bool may_keep_private() {
          first_run().steps - record->steps <= steps_with_private_events;
 }
 
+// A loop may read a constant many times.
+bool is_private_use_kept(Action action, Variable& variable) {
+  const bool is_constant = action == Action::read && variable.values <= 1;
+  if (is_constant && std::exchange(variable.last_read, record->steps + 1) == record->steps + 1)
+    return false;
+  ++private_events;
+  return true;
+}
+
 // The inside of a container counts as the container, while one of its functions runs.
 Variable* variable_used(Address address, Effort effort) {
   if (!heap_region.contains(address) || !is_in_library_call()) return variable_at(address, effort);
@@ -156,11 +165,8 @@ void note_plain_access(Action action, Address address, std::size_t size) {
   if (action == Action::write) variable->is_gone = false;
   if (in_library && is_whole_call_one_step(*variable)) {
     defer_to_return(*variable, action, shared);
-  } else if (shared || action == Action::write || variable->values > 1) {
-    private_events += shared ? 0 : 1;
+  } else if (shared || is_private_use_kept(action, *variable)) {
     add_access(action, address, size, variable).is_private = !shared;
-  } else if (variable->is_member) {
-    watch(*variable);  // it has not changed, so its value says enough
   }
 }
 
@@ -195,12 +201,8 @@ Event* note(Action action, const Object* object, const Thread* other, std::int64
 }
 
 void note_use(Action action, Variable& variable, bool is_shared) {
-  if (!is_shared && action == Action::read && variable.values <= 1) {
-    if (variable.is_member) watch(variable);
-    return;
-  }
-  private_events += is_shared ? 0 : 1;
-  add_step(action, &variable).is_private = !is_shared;
+  if (is_shared || is_private_use_kept(action, variable))
+    add_step(action, &variable).is_private = !is_shared;
 }
 
 void note_access(Action action, Address address, std::size_t size, const Object* object) {

@@ -11,10 +11,6 @@ std::string shortest_name(const Variable& variable) {
   return variable.short_name[0] != '\0' ? variable.short_name : variable.name;
 }
 
-std::string numbered(const std::string& name, int number) {
-  return number == 1 ? name : name + " #" + std::to_string(number);
-}
-
 }  // namespace
 
 // The parts of one object are named alike: all short or all in full, and with the same number.
@@ -30,6 +26,7 @@ Labels::Labels(const std::vector<const Variable*>& variables) {
   }
 
   std::map<std::string, int> uses;
+  std::map<const Variable*, int> numbers;
   for (const int root : roots) {
     const bool is_brief = std::all_of(
         parts[root].begin(), parts[root].end(),
@@ -41,10 +38,15 @@ Labels::Labels(const std::vector<const Variable*>& variables) {
     for (const Variable* part : parts[root]) number = std::max(number, uses[name_for(part)] + 1);
     for (const Variable* part : parts[root]) {
       // An element keeps its name when its vector moves it.
-      int& last = uses[name_for(part)];
-      last = std::max(number, part->is_element ? last : last + 1);
-      variables_[part] = numbered(name_for(part), last);
+      int& last = uses[variables_[part] = name_for(part)];
+      numbers[part] = last = std::max(number, part->is_element ? last : last + 1);
     }
+  }
+
+  for (const auto& [root, its_parts] : parts) {
+    const auto has_namesake = [&](const Variable* part) { return uses[variables_[part]] > 1; };
+    if (std::none_of(its_parts.begin(), its_parts.end(), has_namesake)) continue;
+    for (const Variable* part : its_parts) variables_[part] += " #" + std::to_string(numbers[part]);
   }
 }
 

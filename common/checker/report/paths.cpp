@@ -25,12 +25,16 @@ Path respelt(Path path, Spell spell) {
   return path;
 }
 
-Path indexed(const Path& array, Value element, std::size_t index) {
+Path indexed(const Path& array, Value element, const std::string& index) {
   Path path = respelt(array, [&](const std::string& name) {
-    return (name[0] == '*' ? "(" + name + ")" : name) + "[" + std::to_string(index) + "]";
+    return (name[0] == '*' ? "(" + name + ")" : name) + "[" + index + "]";
   });
   path.value = element;
   return path;
+}
+
+Path indexed(const Path& array, Value element, std::size_t index) {
+  return indexed(array, element, std::to_string(index));
 }
 
 Path followed(const Path& pointer, Value target) {
@@ -188,6 +192,11 @@ class PointerSearch {
         pointer.holder = 0;
         pointer.is_nameless = false;
         if (++visits_ < most_values_visited) waiting_.push_back(pointer);
+      } else if (is_library_class(path.value.type, {"map<", "unordered_map<"}) &&
+                 !path.is_nameless) {
+        const Value key = field(element, "first");
+        reach(indexed(path, element.part(*parts_of(*element.type).back()),
+                      is_small(key.type) ? show_element(key) : "..."));
       } else {
         reach(indexed(path, element, i));
       }

@@ -68,9 +68,9 @@ bool is_told(const Event& event, const Place& place, const Setting& setting) {
     return false;
   if (event.action == Action::read && place.by_test && setting.has_own_code) return false;
   const std::string value = value_of(event);
-  const bool only_follows =
-      event.action == Action::read && value == "not null" && event.variable->values <= 1;
-  if (!value.empty()) return !only_follows;
+  // The state shows what never changes.
+  const bool is_constant = event.action == Action::read && event.variable->values <= 1;
+  if (!value.empty()) return !is_constant || (!event.is_private && value != "not null");
   const Entry* type = event.variable->type;
   const bool is_opaque = type == nullptr || is_sealed(*type);  // and no reference, or padding
   return is_opaque && !event.sets_up && event.action == Action::write && !event.is_private &&

@@ -61,18 +61,18 @@ std::string show_enum(const Entry& type, std::uint64_t bits) {
   return show_scalar(type.type, static_cast<std::int64_t>(bits));
 }
 
-// Only printable ASCII stands as it is, so that no cut can split a character.
+// It stops at a control character, and cuts no character of UTF-8 in two.
 std::string quote_characters(const Contents& text) {
-  std::string shown = "\"";
+  std::string shown;
   for (const Value& character : text.first) {
-    const std::uint64_t code = word_in(character);
-    if (code < ' ' || code > '~') break;
-    shown += static_cast<char>(code);
+    if (word_in(character) < ' ') break;
+    shown += static_cast<char>(word_in(character));
   }
-  return shown + (shown.size() - 1 < text.size ? "...\"" : "\"");
+  if (shown.size() == text.size) return '"' + shown + '"';
+  const Value first = text.first[0];
+  while (!shown.empty() && (word_in(first.element(shown.size())) & 0xC0) == 0x80) shown.pop_back();
+  return '"' + shown + "...\"";
 }
-
-std::string show_element(Value value);
 
 // As many as fit, between two brackets.
 std::string show_list(const std::vector<Value>& values, std::size_t count, const char* brackets) {
@@ -84,19 +84,6 @@ std::string show_list(const std::vector<Value>& values, std::size_t count, const
     --count;
   }
   return text.empty() ? "" : brackets[0] + text + (count > 0 ? ", ..." : "") + brackets[1];
-}
-
-std::string show_element(Value value) {
-  if (is_string(value.type)) {
-    const auto text = contents_of(value, characters_shown / 2);
-    return text ? quote_characters(*text) : "";
-  }
-  if (!is_struct(*value.type)) return show(value);
-  std::vector<Value> members;
-  for (const Entry* part : parts_of(*value.type)) {
-    if (part->tag == Tag::member) members.push_back(value.part(*part));
-  }
-  return show_list(members, members.size(), "{}");
 }
 
 std::string show_container(Value value) {
@@ -201,6 +188,19 @@ std::string show_scalar(const Entry* type, std::int64_t bits) {
   if (size > 1 && is_unset(&own, size)) return "";
   if (type->tag == Tag::pointer) return own == 0 ? "null" : "not null";
   return type->tag == Tag::enumeration ? show_enum(*type, own) : show_number(*type, own);
+}
+
+std::string show_element(Value value) {
+  if (is_string(value.type)) {
+    const auto text = contents_of(value, characters_shown / 2);
+    return text ? quote_characters(*text) : "";
+  }
+  if (!is_struct(*value.type)) return show(value);
+  std::vector<Value> members;
+  for (const Entry* part : parts_of(*value.type)) {
+    if (part->tag == Tag::member) members.push_back(value.part(*part));
+  }
+  return show_list(members, members.size(), "{}");
 }
 
 std::string show(Value value) {

@@ -53,7 +53,8 @@ bool is_scalar(const Entry* type);
 bool is_small(const Entry* type);
 
 // These are empty if the value is not known, or cannot be put briefly.
-std::string show(Value value);  // as in `7`, `true` or `size 2: [10, 20]`
+std::string show(Value value);          // as in `7`, `true` or `size 2: [10, 20]`
+std::string show_element(Value value);  // more briefly, as in `"ann"` or `{1, 2}`
 std::string show_scalar(const Entry* type, std::int64_t bits);
 
 }  // namespace pools::testing::detail

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <future>
 #include <iostream>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <semaphore>
@@ -69,10 +70,17 @@ void same_names() {
   count_twice();
   std::usher ada;
   auto shelves = std::make_unique<Shelf[]>(3);
+  struct Room {
+    std::mutex door;
+    int books = 0;
+  };
+  std::map<std::string, Room> rooms;
+  std::string sign = "x";
   auto* spare = new Shelf{2};
   std::jthread([&] {
     const std::lock_guard lock(ada.door);
-    shelves[2].books = 8;
+    shelves[2].books = rooms["east"].books = 8;
+    sign += "图书馆图书馆图书馆";
   }).join();
   delete spare;
   std::jthread([spare] { visits = spare->books; }).join();

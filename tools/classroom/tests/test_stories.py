@@ -7,7 +7,8 @@ import tempfile
 from pathlib import Path
 
 from .. import catalog
-from ..judge.checker import Answer, environment
+from ..judge.checker import Answer
+from ..judge.running import environment
 from . import story_programs
 from .support import CompilerTest
 
@@ -115,10 +116,11 @@ class CauseTest(StoriesOfOneSource):
 
     def test_each_object_has_one_name_of_its_own(self):
         story = self.tell("same_names")
-        self.assertEqual([values_of(story, name) for name in ("tally", "tally #2")],
+        self.assertEqual([values_of(story, name) for name in ("tally #1", "tally #2")],
                          [["0", "1", "2"]] * 2)
-        self.assertLessEqual({"ada.door", "shelves[2].books"},
+        self.assertLessEqual({"ada.door", "shelves[2].books", 'rooms["east"].books'},
                              {step["object"] for step in story["steps"]})
+        self.assertEqual(values_of(story, "sign")[-1], 'size 28: "x图书馆图书馆图..."')
         self.assertEqual([step["text"] for step in marked(story)],
                          ["frees the memory of *spare", "reads spare->books"])
         self.assertEqual(marked(story)[0]["changes"].get("spare->books", ""), "")
