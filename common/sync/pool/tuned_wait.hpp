@@ -29,7 +29,7 @@ inline const bool spinning_can_help = usable_cpus() > 1;
 
 struct Spin {
   int looks;
-  int pauses = 1;  // after the first look, and then slowly more; 1,000 take some 30 microseconds
+  int pauses = 1;  // after the first look, and then slowly more; one takes 10 to 40 nanoseconds
 };
 
 // Tells the CPU that this is a spin. A yield would give the core away, maybe for milliseconds.
@@ -53,7 +53,7 @@ bool spin_until(Spin spin, Done done) {
 
 // A few microseconds, in which this thread touches nothing that the others use.
 inline void pause_briefly() {
-  spin_until({.looks = 2, .pauses = 100}, [] { return false; });
+  spin_until({.looks = 2, .pauses = 200}, [] { return false; });
 }
 
 // For a mutex that is held only briefly. std::mutex::lock would go to sleep at once.
