@@ -1,10 +1,9 @@
 #include "common/checker/core/state.hpp"
 
-#include <algorithm>
 #include <cstdio>
+#include <map>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "common/checker/core/baton.hpp"
 #include "common/checker/report/containers.hpp"
@@ -18,11 +17,9 @@ constexpr std::size_t most_watched = 256;
 constexpr std::size_t most_watched_from_the_start = 64;
 constexpr int parts_of_a_global_watched = 8;
 
-struct Watched {
-  Variable* variable;
-  std::string value;
-};
-std::vector<Watched>& watched = *new std::vector<Watched>;
+// In the order of their addresses, each with the value that was recorded last.
+using Watched = std::multimap<Address, std::pair<Variable*, std::string>>;
+Watched& watched = *new Watched;
 
 bool was_waiting[max_threads];
 
@@ -42,19 +39,20 @@ std::string value_now(const Variable& variable) {
 template <typename Predicate>
 void look_at(int event, Predicate may_have_changed) {
   const Unscheduled own_allocations;
-  std::erase_if(watched, [&](Watched& one) {
-    Variable& variable = *one.variable;
-    if (!may_have_changed(variable)) return false;
-    if (std::string value = value_now(variable); value != one.value) {
-      Change& change = add_change(event);
-      change.variable = &variable;
-      std::snprintf(change.value, sizeof change.value, "%s", value.c_str());
-      variable.values += value.empty() ? 0 : 1;
-      one.value = std::move(value);
+  for (auto it = watched.begin(); it != watched.end();) {
+    auto& [variable, recorded] = it->second;
+    if (may_have_changed(*variable)) {
+      if (std::string value = value_now(*variable); value != recorded) {
+        Change& change = add_change(event);
+        change.variable = variable;
+        std::snprintf(change.value, sizeof change.value, "%s", value.c_str());
+        variable->values += value.empty() ? 0 : 1;
+        recorded = std::move(value);
+      }
+      variable->is_watched = !recorded.empty();
     }
-    variable.is_watched = !one.value.empty();
-    return !variable.is_watched;
-  });
+    it = variable->is_watched ? std::next(it) : watched.erase(it);
+  }
 }
 
 }  // namespace
@@ -63,7 +61,7 @@ void watch(Variable& variable) {
   if (variable.is_watched || variable.is_element || watched.size() == most_watched) return;
   const Unscheduled own_allocations;
   variable.is_watched = true;
-  watched.push_back({&variable, ""});
+  watched.insert({variable.address, {&variable, ""}});
 }
 
 void watch_globals() {
@@ -112,10 +110,10 @@ void fetch_value(Event& event) {
 }
 
 void forget_variables(Address object, std::size_t size) {
-  for (const Watched& one : watched) {
-    Variable& variable = *one.variable;
-    variable.is_gone |=
-        variable.address >= object && variable.address + size_of(variable.type) <= object + size;
+  for (auto it = watched.lower_bound(object); it != watched.end() && it->first < object + size;
+       ++it) {
+    Variable& variable = *it->second.first;
+    variable.is_gone |= variable.address + size_of(variable.type) <= object + size;
   }
 }
 

@@ -64,9 +64,10 @@ std::string Labels::of(const Object* object) {
   const Entry* type = object->name == nullptr ? nullptr : object->name->type;
   if (name.empty()) {
     name = kind + " " + std::to_string(++unnamed_[kind]);
-  } else if (type != nullptr && !type->name.empty() && kind == "mutex" &&
-             type->name.find("mutex") == std::string_view::npos) {
+  } else if (type != nullptr && type->tag != Tag::union_type && kind == "mutex" &&
+             !type->name.ends_with("mutex")) {
     name += "'s mutex";  // as inside a condition_variable_any
+    if (const int number = ++unnamed_[name]; number > 1) name += " " + std::to_string(number);
   }
   return name;
 }

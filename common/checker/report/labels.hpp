@@ -22,7 +22,7 @@ class Labels {
  private:
   std::map<const Variable*, std::string> variables_;
   std::map<const Object*, std::string> objects_;
-  std::map<std::string, int> unnamed_;  // of each kind
+  std::map<std::string, int> unnamed_;  // how many of each kind
 };
 
 std::vector<std::string> names_of_threads(const Record& run, bool has_own_code);

@@ -165,7 +165,11 @@ Variable* variable_in_use(Effort effort) {
   const Thread& caller = *self;
   const Unscheduled own_allocations;
   const Value object = object_at(caller, open_call(caller, depth_of(caller)) + 1);
-  return object.type == nullptr ? nullptr : find_variable(caller, object.address, effort, false);
+  const bool only_borrows = is_library_class(
+      object.type, {"lock_guard<", "unique_lock<", "scoped_lock<", "shared_lock<"});
+  return object.type == nullptr || only_borrows
+             ? nullptr
+             : find_variable(caller, object.address, effort, false);
 }
 
 const Variable* name_of(Address address) {

@@ -20,7 +20,7 @@ enum class Effort { none, some, all };
 Variable* variable_at(Address address, Effort effort);
 Variable* whole_object_at(Address address);  // `*job`, where the variable is `job->id`
 
-// The object whose member function the tested code is calling in the library.
+// The object whose member function the tested code is calling in the library, unless it is a lock.
 Variable* variable_in_use(Effort effort);
 
 // For a mutex or the like. One that is hidden in the library goes by the variable in use.

@@ -14,7 +14,7 @@ namespace {
 
 constexpr int most_values_visited = 3'000;
 constexpr int most_threads_searched = 6;
-constexpr std::size_t most_elements_searched = 32;
+constexpr std::size_t most_elements_searched = 400;
 
 // A name that begins with a * is that of a pointer's target.
 template <typename Spell>
@@ -92,6 +92,8 @@ Value held_by(Value optional) {
   return is_open ? held : Value();
 }
 
+bool is_number(const Entry* type) { return is_scalar(type) && is_small(type); }
+
 bool is_open(const Entry& type) {
   return !is_sealed(type) || is_library_class(&type, {"array<", "pair<"});
 }
@@ -132,6 +134,7 @@ class PointerSearch {
     } else if (const Value held = held_by(path.value); held.type != nullptr) {
       if (word_in(field(path.value, "_M_engaged")) == 1) look_in(followed(path, held));
     } else if (type.tag == Tag::array) {
+      if (is_number(type.type)) return;
       const std::uint64_t size = size_of(type.type);
       for (std::uint64_t at = 0; at < std::min(size_of(&type), most_elements_searched * size);
            at += size) {
@@ -187,6 +190,8 @@ class PointerSearch {
     }
     for (std::size_t i = 0; i < contents->first.size(); ++i) {
       const Value element = contents->first[i];
+      if (!element.contains(address_) && (is_number(first.type) || visits_ >= most_values_visited))
+        continue;
       if (element.type->tag == Tag::pointer && !element.contains(address_)) {
         Path pointer = indexed(path, element, i);
         pointer.holder = 0;
