@@ -16,6 +16,9 @@
 namespace pools::testing::detail {
 namespace {
 
+// A literal is in no race. And a loop that prints one does not spin on a variable.
+bool is_literal(const void* text) { return constant_region.contains(address_of(text)); }
+
 // Reads the start of each text that a %s prints. With a precision, not even that need be read.
 [[gnu::always_inline]] inline void announce_printed(const char* format, va_list arguments) {
   if (!scheduled() || std::strstr(format, "%s") == nullptr || std::strstr(format, "*s")) return;
@@ -23,7 +26,8 @@ namespace {
   const std::size_t count = parse_printf_format(format, types.size(), types.data());
   for (std::size_t i = 0; i < std::min(count, types.size()); ++i) {
     if (types[i] == PA_STRING) {
-      announce(Action::read, va_arg(arguments, const char*), 1);
+      const char* text = va_arg(arguments, const char*);
+      if (!is_literal(text)) announce(Action::read, text, 1);
     } else if (types[i] == PA_DOUBLE) {  // NOLINT(bugprone-branch-clone): the types differ
       va_arg(arguments, double);
     } else if (types[i] == (PA_DOUBLE | PA_FLAG_LONG_DOUBLE)) {
@@ -84,17 +88,17 @@ int __wrap_vsprintf(char* to, const char* format, va_list arguments) {
 }
 
 int __wrap_puts(const char* text) {
-  announce_text(Action::read, text);
+  if (!is_literal(text)) announce_text(Action::read, text);
   return std::puts(text);
 }
 
 int __wrap_fputs(const char* text, std::FILE* file) {
-  announce_text(Action::read, text);
+  if (!is_literal(text)) announce_text(Action::read, text);
   return std::fputs(text, file);
 }
 
 std::size_t __wrap_fwrite(const void* from, std::size_t size, std::size_t count, std::FILE* file) {
-  announce(Action::read, from, size * count);
+  if (!is_literal(from)) announce(Action::read, from, size * count);
   return std::fwrite(from, size, count, file);
 }
 

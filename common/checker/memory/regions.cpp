@@ -34,12 +34,15 @@ Region reserve(Address wish, std::size_t size, int protection) {
 int measure_program(dl_phdr_info* program, std::size_t /*size*/, void* /*unused*/) {
   program_offset = program->dlpi_addr;
   program_region = {UINTPTR_MAX, 0};
+  bool is_writable = false;  // this segment, or one before it
   for (int i = 0; i < program->dlpi_phnum; ++i) {
     const auto& segment = program->dlpi_phdr[i];
     if (segment.p_type != PT_LOAD) continue;
     const Address begin = program->dlpi_addr + segment.p_vaddr;
     program_region = {std::min(program_region.begin, begin),
                       std::max(program_region.end, begin + segment.p_memsz)};
+    is_writable = is_writable || (segment.p_flags & PF_W) != 0;
+    if (!is_writable) constant_region = program_region;
   }
   return 1;
 }
