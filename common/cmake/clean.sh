@@ -25,8 +25,8 @@ clean() (
   done
   rm -rf CMakeCache.txt CMakeFiles Makefile Testing ./*.cmake _CPack_Packages compile_commands.json \
     build.ninja .ninja_* install_manifest.txt empty.cpp ./*.a ./*.so pool-lessons-*.tar.gz \
-    toolchain options last.log classroom.log common tools doctest bin tests one-page go-pages \
-    bench baseline bench-peers.json soak platforms mypy tidy book \
+    toolchain options last.log classroom.log common tools doctest bin tests one-page go go-pages \
+    bench baseline bench-peers.json soak platforms mypy tidy book book-tools examples \
     classroom story verdicts grading autograder.zip
   [ -e handout/.git ] || rm -rf handout
   for lesson in "$root"/[0-9][0-9]-*; do rm -rf "./${lesson##*/}"; done
