@@ -66,7 +66,7 @@ class Marker {
   }
   const std::string& name_of(int thread) const { return story_.threads.data()[thread]; }
 
-  bool mark(Back step, const char* reason = "") {
+  bool mark(const Back& step, const char* reason = "") {
     if (step == none_) return false;
     if (step->reason.empty()) step->reason = reason;
     marks_ += std::exchange(step->marked, true) ? 0 : 1;

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <utility>
 
-#include "common/checker/core/baton.hpp"
+#include "common/checker/core/trace.hpp"
 #include "common/checker/memory/stacks.hpp"
 #include "common/checker/report/paths.hpp"
 
@@ -16,7 +16,7 @@ namespace pools::testing::detail {
 namespace {
 
 constexpr int most_searches_for_an_address = 10;
-constexpr int most_searches = 4'000;
+constexpr int most_searches = 2'000;  // before the end of a long run, and as many within it
 
 // A whole object: a declared variable, or what a pointer leads to.
 struct Root {
@@ -43,7 +43,7 @@ struct Roots {
       on_stack;  // by thread and depth
   std::map<Address, Searches> searches;
   std::array<Address, 4> newest_unnamed = {};
-  int searches_left = most_searches;
+  std::array<int, 2> searches_left = {most_searches, most_searches};
   int count = 0;
 };
 Roots& all_roots = *new Roots;
@@ -70,8 +70,9 @@ Root* root_on_heap(const Thread& caller, Address address, Effort effort) {
   if (root != nullptr && !root->path.value.contains(address)) root = nullptr;
   if ((root != nullptr && !root->path.name.empty()) || effort == Effort::none) return root;
   if (effort == Effort::some) {
-    if (all_roots.searches_left == 0 || !all_roots.searches[address].is_due()) return root;
-    --all_roots.searches_left;
+    int& left = all_roots.searches_left[is_recording() ? 1 : 0];
+    if (left == 0 || !all_roots.searches[address].is_due()) return root;
+    --left;
   }
 
   const std::optional<Path> path = find_by_pointers(caller, address);

@@ -7,13 +7,11 @@
 #include "common/checker/report/bystanders.hpp"
 #include "common/checker/report/cause.hpp"
 #include "common/checker/report/labels.hpp"
-#include "common/checker/report/values.hpp"
+#include "common/checker/report/steps.hpp"
 #include "common/checker/report/wording.hpp"
 
 namespace pools::testing::detail {
 namespace {
-
-constexpr std::size_t longest_print = 2'000;
 
 int id_of(const Thread* thread) { return thread == nullptr ? -1 : thread->id; }
 
@@ -43,47 +41,6 @@ std::vector<const Change*> kept_changes(const Record& run) {
   std::stable_sort(changes.begin(), changes.end(),
                    [](const Change* a, const Change* b) { return a->event < b->event; });
   return changes;
-}
-
-bool is_access(Action action) {
-  return action <= Action::update || action == Action::push || action == Action::pop;
-}
-
-// What is known of the story as a whole, or up to an event.
-struct Setting {
-  bool is_given = false;
-  bool has_own_code = false;
-  bool has_threads = false;  // until there is a second thread, the first only sets things up
-};
-
-bool is_told(const Event& event, const Place& place, const Setting& setting) {
-  if (event.marked || event.weakness != Weakness::none) return true;
-  if (event.action == Action::end_frame || event.action == Action::end_block) return false;
-  // How a gate works inside is no part of the story.
-  if (place.in_gate) return event.action == Action::wait || event.action == Action::wake;
-  if (!is_access(event.action)) return !setting.is_given || event.action != Action::throw_exception;
-  // What has no name is mostly the library's own, such as the count in a shared_ptr.
-  if (event.variable == nullptr || place.file.empty() || place.in_promises) return false;
-  if (event.sets_up && (!setting.has_threads || (!place.inside.empty() && !place.by_test)))
-    return false;
-  if (event.action == Action::read && place.by_test && setting.has_own_code) return false;
-  const std::string value = value_of(event);
-  // The state shows what never changes.
-  const bool is_constant = event.action == Action::read && event.variable->values <= 1;
-  if (!value.empty()) return !is_constant || (!event.is_private && value != "not null");
-  const Entry* type = event.variable->type;
-  const bool is_opaque = type == nullptr || is_sealed(*type);  // and no reference, or padding
-  return is_opaque && !event.sets_up && event.action == Action::write && !event.is_private &&
-         setting.has_threads;
-}
-
-// It is cut between two characters.
-std::string cut_print(std::string text, std::size_t whole_size) {
-  if (whole_size <= longest_print) return text;
-  std::size_t size = longest_print;
-  while (size > 0 && (text[size] & 0xC0) == 0x80) --size;
-  return text.substr(0, size) + "\n[" + std::to_string(whole_size - size) +
-         " more bytes are left out]";
 }
 
 class Teller {
@@ -230,41 +187,6 @@ class Teller {
     Line& gap = story_.steps.emplace_back();
     gap.action = "gap";
     for (const std::string& semaphore : semaphores_) gap.changes[semaphore] = "";
-  }
-
-  // A loop may look many times at the same value, and one statement may print in pieces.
-  static bool merge(Line& last, const Line& line) {
-    const auto is_plain = [](const Line& one) {
-      return one.action == "read" || one.action == "write" || one.action == "push" ||
-             one.action == "pop";
-    };
-    if (last.thread != line.thread || last.place.line != line.place.line ||
-        !last.weakness.empty() || !line.weakness.empty()) {
-      return false;
-    }
-    Line merged = line;
-    if (line.action == "start" && is_plain(last) && last.value.empty() && !last.marked) {
-      // That write was std::thread's own.
-    } else if (last.action == "begin_settle" && line.action == "settle") {
-      // No other thread had anything to do.
-    } else if (last.object != line.object || (last.marked && line.marked)) {
-      return false;
-    } else if (last.action == "print" && line.action == "print") {
-      merged.value = last.value + line.value;
-      if (merged.value.size() > longest_print) return false;
-    } else if (is_plain(last) && is_plain(line) &&
-               (last.value.empty() ||
-                (last.marked && last.action == "read" && last.value == line.value))) {
-      if (line.action == "read" && !line.marked) merged.action = last.action;
-    } else if (last.action != line.action || last.value != line.value ||
-               (line.action != "yield" && line.action != "load" && line.action != "read")) {
-      return false;
-    }
-    merged.marked |= last.marked;
-    merged.changes.merge(last.changes);
-    merged.wakes.insert(merged.wakes.end(), last.wakes.begin(), last.wakes.end());
-    last = std::move(merged);
-    return true;
   }
 
   void add_end(const Thread& thread, const Place& place) {
