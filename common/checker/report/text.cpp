@@ -10,6 +10,7 @@ namespace pools::testing::detail {
 namespace {
 
 constexpr std::size_t steps_shown = 24;
+constexpr std::size_t printed_lines_shown = 6;
 constexpr std::size_t variables_shown = 8;
 constexpr std::size_t threads_shown = 7;
 
@@ -64,31 +65,40 @@ void add_rows(const Story& story, const Line& step, std::vector<Row>& rows) {
   }
 }
 
-// The marked steps, and the last of those that bear on them.
-std::vector<bool> steps_to_show(const std::vector<Line>& steps) {
-  std::vector<bool> is_shown(steps.size());
-  std::size_t count = 0;
-  for (std::size_t i = steps.size(); i-- > 0;) {
-    is_shown[i] = steps[i].marked || (!steps[i].folded && count++ < steps_shown);
+// The last rows of the steps that bear on the failure, and the marked steps before those.
+std::vector<Row> rows_that_lead_there(const Story& story, bool& is_cut) {
+  std::vector<Row> rows;  // the last first
+  int left_out = 0;
+  for (auto step = story.steps.rbegin(); step != story.steps.rend(); ++step) {
+    if (step->action == "end") continue;
+    if (!step->marked && (step->folded || step->action == "gap" || rows.size() >= steps_shown)) {
+      is_cut = true;
+      if (left_out++ > 0) rows.pop_back();
+      const std::string count = story.lacks_steps ? "" : std::to_string(left_out) + " ";
+      rows.push_back({"...", count + (count == "1 " ? "other step" : "other steps"), ""});
+      continue;
+    }
+    left_out = 0;
+    std::vector<Row> own;
+    add_rows(story, *step, own);
+    if (own.size() > printed_lines_shown) {
+      is_cut = true;
+      own.erase(own.begin(), own.end() - printed_lines_shown);
+      own.front() = {"...", "other lines of that print", ""};
+    }
+    rows.insert(rows.end(), own.rbegin(), own.rend());
   }
-  return is_shown;
+  return {rows.rbegin(), rows.rend()};
 }
 
 std::string list_steps(const Story& story, Steps steps) {
-  const std::vector<bool> is_shown = steps_to_show(story.steps);
   std::vector<Row> rows;
-  int left_out = 0;
   bool is_cut = false;
-  for (std::size_t i = 0; i < story.steps.size(); ++i) {
-    if (story.steps[i].action == "end") break;
-    if (steps == Steps::last_few && !is_shown[i]) {
-      is_cut = true;
-      if (left_out++ > 0) rows.pop_back();
-      rows.push_back(
-          {"...", std::to_string(left_out) + (left_out == 1 ? " other step" : " other steps"), ""});
-    } else {
-      left_out = 0;
-      add_rows(story, story.steps[i], rows);
+  if (steps == Steps::last_few) {
+    rows = rows_that_lead_there(story, is_cut);
+  } else {
+    for (const Line& step : story.steps) {
+      if (step.action != "end") add_rows(story, step, rows);
     }
   }
   const char* heading =
