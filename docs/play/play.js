@@ -198,8 +198,7 @@
     const steps = stepsOf(taken());
     const places = stepsAt(now().places);
     const deciding = now().failure ? decidingMove(graph, taken()) : -1;
-    const decider = deciding < 0 ? null : steps[stepsOf(taken().slice(0, deciding)).length];
-    if (decider) decider.marked = true;
+    if (deciding >= 0) steps[stepsOf(taken().slice(0, deciding)).length].marked = true;
     const failed = places.find((place) => place.action === "failed");
     fill("outcome", ...(isOver() ? outcome(steps, failed) : []));
     const isSuccess = isOver() && (isMended() || Boolean(now().failure));
@@ -208,7 +207,7 @@
 
     const last = taken()[taken().length - 1];
     const mover = last && places.find((place) => place.thread === firstStep(last).thread);
-    const focus = decider || mover || now().moves.map(firstStep)[0];
+    const focus = failed || mover || now().moves.map(firstStep)[0] || places[0];
     showScene({
       threads: puzzle.threads, state: stateNow(steps, places), steps, fresh: last ? last.length - 1 : 0,
       file: graph.file, source: graph.source, firstLine: graph.source.split("\n").indexOf("") + 2,

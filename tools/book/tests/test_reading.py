@@ -129,7 +129,7 @@ class ReadingTest(PageTest):
 
     def test_each_kind_of_page_fits_a_phone(self):
         self.browser.resize(*PHONE)
-        for page in ("index.html", f"zh/{LESSON}", "docs/reference.html", "common/sync/index.html",
+        for page in ("index.html", f"zh/{LESSON}", "docs/reference.html", "common/given/index.html",
                      "zh/03-reusable-pool/exercises/b-capacity-overshoot/index.html",
                      "common/sync/channel.hpp.html"):
             with self.subTest(page):

@@ -70,6 +70,8 @@ class PlayTest(PageTest):
                 self.assert_focus_in_sight("outcome")
                 for evidence in ("#steps li:has(.flag)", "#steps li:last-child", "#shared"):
                     self.assert_in_sight(evidence)
+                self.assertTrue(self.browser.evaluate(
+                    f"[...document.querySelectorAll('.row.wrong')].some({IS_IN_SIGHT})"))
                 self.assertGreaterEqual(self.browser.evaluate("""Math.min(...[
                     ...document.querySelectorAll(".row code, .what, .doing, #outcome p")].map(
                     (element) => parseFloat(getComputedStyle(element).fontSize)))"""), 16)
