@@ -1,7 +1,6 @@
 #include "common/checker/memory/regions.hpp"
 
 #include <link.h>
-#include <malloc.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -56,7 +55,6 @@ void reserve_regions() {
   stack_region = reserve(0x20'0000'0000, max_threads * stack_size, PROT_NONE);
   load_functions();
   load_names();
-  malloc_trim(0);  // every page that the parent keeps makes each fork slower
 }
 
 Region prepare_stack(const Thread& thread) {
