@@ -38,6 +38,10 @@ class Exercise:
         return marked[1] if marked else ""
 
     @property
+    def forbids_spinning(self) -> bool:
+        return bool(re.search(r"\bNothing\s+spins\b", self.read("README.md")))
+
+    @property
     def label(self) -> str:
         return f"{self.id} {CORE_MARK if self.is_core else ' '} {self.title}"
 

@@ -144,7 +144,7 @@ class _Attempt:
                 return compile_failure(built, self.answer.name, self.answer.source, command)
             screen.after_linking()
             check = BuiltCheck(toolchain, builder.program, self.checker.limits_for(self.exercise),
-                               command, in_halves=bool(part))
+                               command, bool(part), self.exercise.forbids_spinning)
             whole, listed = self._run(check)
             wholes.append(replace(whole, details=shortened(built.output) + whole.details))
             names += listed
