@@ -18,6 +18,23 @@ struct History {
 };
 OwnMap<Address, History>& histories = *new OwnMap<Address, History>;
 
+// Of a long run of stores by one thread, the middle matters least. The store after the one that
+// goes stands for both: who has heard of either can go no further back, and nothing can come before
+// it.
+void drop_one(Stores& stores) {
+  for (auto it = stores.begin() + 1; it < stores.begin() + stores_kept / 2; ++it) {
+    Store& next = it[1];
+    if (it->uses.size() > 1 || it->uses[0].thread != next.uses[0].thread) continue;
+    next.uses[0].time = it->uses[0].time;
+    next.made_at = it->made_at;
+    next.number = it->number;
+    next.is_update = true;
+    stores.erase(it);
+    return;
+  }
+  stores.erase(stores.begin());
+}
+
 }  // namespace
 
 void Store::note_use() {
@@ -67,7 +84,7 @@ std::uint64_t rank_after(const Stores& stores, std::size_t place, std::uint64_t 
 
 void insert_after(Stores& stores, std::size_t place, Store store) {
   stores.insert(stores.begin() + static_cast<long>(place) + 1, std::move(store));
-  if (stores.size() > stores_kept) stores.erase(stores.begin());
+  if (stores.size() > stores_kept) drop_one(stores);
 }
 
 }  // namespace pools::testing::detail

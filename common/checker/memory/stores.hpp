@@ -28,7 +28,7 @@ struct Store {
   std::uint64_t number = 0;  // among the schedule's atomic operations
   std::uint64_t rank = 0;    // in the modification order; a read of it ranks one higher
   Time made_at = 0;
-  bool is_update = false;  // nothing may come between this and the store that it read
+  bool is_update = false;  // nothing may come between this and the store before it
   bool is_seq_cst = false;
   Clock released;          // what an acquire of this value learns
   OwnVector<Moment> uses;  // the write, if it was atomic, and then each thread's first read

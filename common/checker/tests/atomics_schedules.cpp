@@ -30,6 +30,23 @@ TEST_CASE("a stale read is told with the value read, the one missed, and the rea
   });
 }
 
+TEST_CASE("a read may miss a long run of stores, but not one that it has heard of") {
+  const auto count_to_fifty = [](std::memory_order first_notice) {
+    std::atomic<int> count = 0;
+    std::atomic<bool> begun = false;
+    std::atomic<bool> ended = false;
+    const std::jthread counter([&] {
+      count.store(1, relaxed);
+      begun.store(true, first_notice);
+      for (int i = 2; i <= 50; ++i) count.store(i, relaxed);
+      ended.store(true, relaxed);
+    });
+    if (ended.load(relaxed) && begun) CHECK(count.load(relaxed) > 0);
+  };
+  check_story({"OLD value of count (0)"}, [&] { count_to_fifty(relaxed); });
+  explore([&] { count_to_fifty(std::memory_order_release); });
+}
+
 TEST_CASE("a story that needs no stale read is preferred, even to a shorter one") {
   const std::string story = find_failure({}, [] {
     std::atomic<int> count = 0;
