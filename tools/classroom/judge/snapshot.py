@@ -31,9 +31,10 @@ class Snapshot:
 
 
 def snapshot_of_check(exercise: Exercise) -> Snapshot:
-    """All of an exercise that a verdict depends on. Of the README, that is what may be included."""
+    """All of an exercise that a verdict depends on. Of the README, that is what it allows."""
     snapshot = Snapshot([*exercise.sources(), exercise.starter],
-                        [header.name for header in exercise.allowed_headers()])
+                        [header.name for header in exercise.allowed_headers()],
+                        exercise.forbids_spinning)
     snapshot.watch(exercise.folder / "README.md")
     return snapshot
 

@@ -59,9 +59,15 @@ def _in_chinese(line: str) -> str:
     for english, chinese in _sentences():
         if found := english.fullmatch(line):
             parts = found.groupdict()
-            filled = PLACEHOLDER.sub(lambda name: _in_chinese(parts[name[1]]), chinese)
+            filled = PLACEHOLDER.sub(lambda name: _part_in_chinese(parts[name[1]]), chinese)
             return PAGE.sub(lambda page: _twin(page[0]), filled)
     return line
+
+
+def _part_in_chinese(part: str) -> str:
+    """A sentence that is quoted inside another has lost its full stop."""
+    chinese = _in_chinese(part)
+    return chinese if chinese != part else _in_chinese(part + ".")[:-1]
 
 
 def _twin(page: str) -> str:
