@@ -60,7 +60,7 @@ function lessonLink({ lesson, reading }) {
   if (!reading) return make("span", say("lesson", { lesson }));
   const { title, page } = reading[Language.now];
   const element = link("lesson", page, say("namedLesson", { lesson, title }));
-  if (page.endsWith(".md")) element.setAttribute("type", "text/plain"); // Or Firefox would download it.
+  if (page.endsWith(".md")) element.setAttribute("type", "text/plain"); // Asks to show it, not to save it.
   return element;
 }
 
