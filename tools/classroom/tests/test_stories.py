@@ -22,7 +22,7 @@ class StoriesOfOneSource(CompilerTest):
         cls.addClassCleanup(scratch.cleanup)
         cls.folder, cls.source = Path(scratch.name), source
         (cls.folder / "generated.cpp").write_text(source, "utf-8")
-        built = cls.checker.toolchain.build_program(cls.folder / "generated.cpp",
+        built = cls.checker.toolchain.build_program([cls.folder / "generated.cpp"],
                                                     cls.folder / "program", ["-w"])
         assert built.succeeded, built.output
 
