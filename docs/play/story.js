@@ -1,6 +1,6 @@
 // Steps through one failure. tools/classroom/learn/story.py puts this and the story into one page.
 "use strict";
-/* global say, hasWords, make, part, button, fill, onKeys, startPage, stateAfter, showScene, stepRow */
+/* global say, hasWords, make, part, button, fill, onKeys, startPage, stateAfter, showScene, stepRow, reveal */
 
 /**
  * @typedef {object} Story
@@ -83,6 +83,7 @@
       link.setAttribute("aria-current", `${count === at}`);
       return make("li", link);
     }));
+    if (marked.includes(at)) reveal(part("cause"), part(`cause-${at}`));
   }
 
   function draw() {
