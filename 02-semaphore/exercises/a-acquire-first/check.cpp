@@ -144,8 +144,8 @@ TEST_CASE("finished threads do not pile up unjoined") {
     Gate gate;
     const Callers caller("caller", [&] {
       run_all(2, many_jobs, [&](std::size_t i) {
-        if (i == 0) gate.pass();
-        if (i + 1 == many_jobs) gate.pass();
+        // One job is slow from the start, and another stops the loop just before its end.
+        if (i == 0 || i == many_jobs - 10) gate.pass();
       });
     });
     settle();
