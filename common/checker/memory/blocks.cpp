@@ -7,6 +7,7 @@
 
 #include "common/checker/core/trace.hpp"
 #include "common/checker/memory/unset.hpp"
+#include "common/checker/search/strategy.hpp"
 
 namespace pools::testing::detail {
 namespace {
@@ -69,7 +70,7 @@ void end_variable(const Frame& frame, const Region& variable) {
 // The compiler announces no read of a local variable whose address is never taken. Some schedules
 // start locals at zero instead, so that code which depends on either value goes wrong.
 void fill_local(const Region& local) {
-  if (record->seed % 8 != 7) return fill_as_unset(local);
+  if (is_plan(record->seed) || record->seed % 8 != 7) return fill_as_unset(local);
   std::memset(pointer_to(local.begin), 0, local.end - local.begin);
 }
 

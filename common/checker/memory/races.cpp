@@ -68,12 +68,18 @@ bool supersedes(const Access& now, const Access& old, bool ordered) {
   return ordered && (now.writes || !old.writes) && (!now.atomic || old.atomic);
 }
 
-// Returns the access that `now` races with, if any, and drops those that it supersedes.
+bool is_atomic_load(const Access& access) { return access.atomic && !access.writes; }
+
+// Returns the access that `now` races with, if any, and drops those that it supersedes. Atomic
+// loads come last in a list, and may be thousands. No atomic access races with them, so it looks at
+// few.
 const Access* compare(Word& word, const Access& now) {
   const Clock& clock = clock_of(*self);
+  int loads_left = 8;
   for (std::uint32_t* link = &word.first; *link != 0;) {
     const std::uint32_t place = *link;
     Access& old = shadow.accesses[place];
+    if (now.atomic && is_atomic_load(old) && loads_left-- == 0) break;
     const bool ordered = old.thread == now.thread || old.time <= clock.of(old.thread);
     const bool conflict = (old.writes || now.writes) && !(old.atomic && now.atomic);
     if (!ordered && conflict && (old.bytes & now.bytes) != 0) return &old;
@@ -87,14 +93,17 @@ const Access* compare(Word& word, const Access& now) {
 }
 
 void remember(Word& word, Access access) {
-  access.next = word.first;
   if (shadow.unused == 0) {
-    word.first = static_cast<std::uint32_t>(shadow.accesses.size());
-    shadow.accesses.push_back(access);
-  } else {
-    word.first = std::exchange(shadow.unused, shadow.accesses[shadow.unused].next);
-    shadow.accesses[word.first] = access;
+    shadow.unused = static_cast<std::uint32_t>(shadow.accesses.size());
+    shadow.accesses.emplace_back();
   }
+  const std::uint32_t place = std::exchange(shadow.unused, shadow.accesses[shadow.unused].next);
+  std::uint32_t* link = &word.first;
+  while (is_atomic_load(access) && *link != 0 && !is_atomic_load(shadow.accesses[*link])) {
+    link = &shadow.accesses[*link].next;
+  }
+  access.next = std::exchange(*link, place);
+  shadow.accesses[place] = access;
 }
 
 // A plain write over an atomic or a mutex makes a new one, to which nothing has been released.

@@ -167,6 +167,17 @@ TEST_CASE("whoever sees a relaxed atomic change may destroy it") {
   });
 }
 
+TEST_CASE("a free races with the one load among many that it does not wait for") {
+  check_story({"Race with destruction", "* thread 1 "}, [] {
+    auto flag = std::make_unique<std::atomic<bool>>(false);
+    const auto look = [raw = flag.get()] { CHECK(!raw->load()); };
+    const std::jthread forgotten(look);
+    std::this_thread::sleep_for(1s);
+    for (int i = 0; i < 20; ++i) std::jthread{look}.join();
+    flag.reset();
+  });
+}
+
 TEST_CASE("the last owner of a shared_ptr may be any thread") {
   explore([] {
     auto text = std::make_shared<std::string>(40, 'a');

@@ -120,6 +120,16 @@ TEST_CASE("a pointer that nobody has set is named as such, and not as a crash") 
   });
 }
 
+TEST_CASE("a local whose address is never taken starts with more than one value") {
+  const auto expect_zero = [](bool zero) {
+    int count;
+    if (threads_started() > 0) count = 0;
+    CHECK(zero == (count == 0));
+  };
+  check_story({"A check failed"}, [&] { expect_zero(true); });
+  check_story({"A check failed"}, [&] { expect_zero(false); });
+}
+
 TEST_CASE("padding, unions, bit-fields and empty values may be copied") {
   struct Padded {
     char tag;
