@@ -42,6 +42,11 @@ class Exercise:
         return bool(re.search(r"\bNothing\s+spins\b", self.read("README.md")))
 
     @property
+    def allows_last_notify(self) -> bool:
+        """On an atomic that may be dead. It is harmless with libstdc++, and C++ forbids it."""
+        return bool(re.search(r"\bA\s+last\s+`notify`[^.]*\ballowed\b", self.read("README.md")))
+
+    @property
     def label(self) -> str:
         return f"{self.id} {CORE_MARK if self.is_core else ' '} {self.title}"
 

@@ -142,6 +142,7 @@ struct Job {
   bool detached_may_outlive = false;
   bool reuses_thread_ids = false;
   bool may_spin = true;
+  bool may_notify_dead_atomic = false;
   int max_steps = 0;
   int max_threads = detail::max_threads;
   int max_cpu_milliseconds = 0;
@@ -166,6 +167,7 @@ struct Schedule {
   int spurious_wakeups;
   int spin_steps;    // of all steps, those that only looked at memory or yielded
   int weak_choices;  // stale reads and their kin
+  int cpus_told;     // to the tested code, or 0 if it has not asked
   int holdups;       // how often the clock has moved past a slow thread
   Time held_up_for;  // and how far in all
   int alternatives;  // the delays that were on offer since the last that was taken

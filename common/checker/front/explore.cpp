@@ -73,6 +73,7 @@ Job job_for(const Exploration& options, const std::function<void()>& scenario) {
   job.detached_may_outlive = options.detached_may_outlive || is_check_in_halves();
   job.reuses_thread_ids = options.reuses_thread_ids;
   job.may_spin = options.may_spin && setting("NOTHING_SPINS") == nullptr;
+  job.may_notify_dead_atomic = setting("LAST_NOTIFY_IS_ALLOWED") != nullptr;
   job.max_steps = options.max_steps;
   job.max_cpu_milliseconds = options.max_cpu_milliseconds;
   return job;

@@ -16,6 +16,12 @@
 #include "common/checker/search/strategy.hpp"
 
 namespace pools::testing::detail {
+namespace {
+
+// Not the machine's outside a schedule either, since a global may ask before main() begins.
+int count_cpus() { return scheduled() ? cpus_for_scenario() : cpus_seen; }
+
+}  // namespace
 
 extern "C" {
 
@@ -67,18 +73,17 @@ int sched_yield() noexcept {
   return 0;
 }
 
-// These give the same answer outside a schedule, since a global may ask before main() begins.
-
-int get_nprocs() noexcept { return cpus_seen; }
+int get_nprocs() noexcept { return count_cpus(); }
 
 long sysconf(int name) noexcept {
   const bool counts_cpus = name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF;
-  return counts_cpus ? cpus_seen : REAL(sysconf)(name);
+  return counts_cpus ? count_cpus() : REAL(sysconf)(name);
 }
 
 int sched_getaffinity(pid_t /*process*/, std::size_t size, cpu_set_t* cpus) noexcept {
   std::memset(cpus, 0, size);
-  for (std::size_t cpu = 0; cpu < cpus_seen; ++cpu) CPU_SET_S(cpu, size, cpus);
+  const auto count = static_cast<std::size_t>(count_cpus());
+  for (std::size_t cpu = 0; cpu < count; ++cpu) CPU_SET_S(cpu, size, cpus);
   return 0;
 }
 

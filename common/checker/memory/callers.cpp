@@ -56,7 +56,9 @@ Role role_of(std::string_view name) {
   if (is("_Sp_atomic")) return Role::atomic_shared_ptr;
   if (is("__detail") && has("__waiter")) return Role::waiters;
   if (is("counting_semaphore", "__platform_semaphore")) return Role::semaphore;
-  if (is("this_thread")) return Role::wrapper;
+  // These only load an atomic, and promise no more than that load does.
+  if (is("stop_") && has("stop_requestedEv")) return Role::wrapper;
+  if (is("latch8try_wait", "this_thread")) return Role::wrapper;
   if (!is("atomic", "__atomic_base", "__atomic_impl", "__atomic_ref", "__atomic_float")) {
     return Role::library;
   }
@@ -101,7 +103,7 @@ void find_notifies() {
 
 }  // namespace
 
-void load_callers(const Job& job) {
+void load_callers() {
   const int file = open("/proc/self/exe", O_RDONLY);
   const auto size = static_cast<std::size_t>(lseek(file, 0, SEEK_END));
   void* program = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
@@ -109,7 +111,7 @@ void load_callers(const Job& job) {
   if (program == MAP_FAILED) return;
   read_symbols(static_cast<const char*>(program));
   munmap(program, size);
-  if (job.is_program) find_notifies();
+  find_notifies();
 }
 
 Caller find_caller() {

@@ -8,7 +8,7 @@
 namespace pools::testing::detail {
 
 // Called in the parent process, before its first child.
-void load_callers(const Job& job);
+void load_callers();
 
 // Who asked for the running thread's operation. Thin wrappers such as std::atomic are looked
 // through.
@@ -20,7 +20,7 @@ struct Caller {
 };
 Caller find_caller();
 
-// The std::atomic on which a program's own code is calling notify_one or notify_all, or 0.
+// The std::atomic on which the tested code is calling notify_one or notify_all, or 0.
 Address atomic_being_notified();
 
 }  // namespace pools::testing::detail

@@ -1,6 +1,7 @@
 // Atomics and fences. Each operation is a step. It usually takes the newest value, but the search
 // may give it any older one that C++20 allows: see memory/stores.hpp and memory/seq_cst.hpp. The
-// library's own atomics, as in a shared_ptr or a latch, always take the newest.
+// library's own atomics, as in a shared_ptr or a latch, always take the newest,
+// except where it only hands a load on, as stop_requested() does.
 
 #include "common/checker/model/atomics.hpp"
 
@@ -137,7 +138,7 @@ void begin_atomics(const Thread& thread) {
 AtomicResult perform(const AtomicCall& call) {
   const Caller caller = find_caller();
   step_before_atomic(call.address, caller.is_library ? Step::atomic : Step::own_atomic);
-  if (caller.is_library && record->job.is_program) {
+  if (caller.is_table_of_waiters && !record->job.may_notify_dead_atomic) {
     if (const Address atomic = atomic_being_notified()) check_access({Action::use, atomic, 1});
   }
 

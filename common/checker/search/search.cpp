@@ -64,6 +64,7 @@ struct Progress {
   std::vector<Novelty> novelties;  // among those
   std::uint64_t work = 0;
   bool drew_seed = false;
+  bool counted_cpus = false;
   bool had_racing_load = false;
   bool used_std_semaphore = false;
   Failure failure;
@@ -89,6 +90,7 @@ Progress run(Job job, std::span<const std::uint64_t> seeds, std::uint64_t max_wo
     }
     progress.work += last.work;
     progress.drew_seed = last.drew_seed;
+    progress.counted_cpus = last.cpus_told != 0;
     progress.had_racing_load = progress.had_racing_load || last.had_racing_load;
     progress.used_std_semaphore = progress.used_std_semaphore || last.used_std_semaphore;
     if (attempt->failed()) progress.failure = std::move(attempt);
@@ -166,7 +168,14 @@ Story explain(const Attempt& failure) {
   job.first_run = &first;
   job.max_cpu_milliseconds *= 5;  // it is slower, and must still get as far
   const Attempt traced(job);
-  if (traced.result().finding == first.finding) return tell_story(traced);
+  if (traced.result().finding == first.finding) {
+    Story story = tell_story(traced);
+    if (first.cpus_told != 0 && first.cpus_told != cpus_seen) {
+      story.message +=
+          "\nIn this run the number of CPUs is " + std::to_string(first.cpus_told) + ".";
+    }
+    return story;
+  }
   Story story = tell_story(failure);
   story.message +=
       "\nThis schedule went another way when it ran again, so its steps are unknown. Does the code"
@@ -240,6 +249,8 @@ class Search {
       if (is_whole) outcome_.delays = delays;
       if (delays == 0) {
         if (work != 0) schedules_ = std::clamp<std::uint64_t>(work / progress.work, 3, schedules_);
+        // Seed 1 has few CPUs.
+        if (progress.counted_cpus) schedules_ = std::max<std::uint64_t>(schedules_, 2);
         left = std::min(plans_for_each_seed * schedules_, plan_base - 1);
         allow_work();
       }

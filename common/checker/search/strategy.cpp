@@ -225,6 +225,13 @@ bool wants_spin_to_go_on() {
 
 bool wants_step_before_unlock() { return strategy.steps_before_unlock || record->job.is_given; }
 
+// A program may well refuse to run on a single CPU. An answer or a pool has to work there.
+int cpus_for_scenario() {
+  const int fewest = record->job.is_program ? 2 : 1;
+  const bool has_few = strategy.way != Way::plan && record->seed % 11 % 4 == 1;
+  return record->cpus_told = has_few ? fewest : cpus_seen;
+}
+
 unsigned random_for_scenario() { return static_cast<unsigned>(below(UINT32_MAX)); }
 
 }  // namespace pools::testing::detail

@@ -40,6 +40,7 @@ bool wants_step_before_unlock();
 bool wants_stall_before_wait();
 bool wants_spin_to_go_on();
 
+int cpus_for_scenario();
 unsigned random_for_scenario();
 
 }  // namespace pools::testing::detail

@@ -196,10 +196,10 @@ void spare_fork_from(std::span<const std::byte> bytes) {
 
 // What the libraries set up at their first use would otherwise be set up in every child. The first
 // backtrace even loads a library, which a signal handler must not do.
-void prepare_for_children(const Job& job) {
+void prepare_for_children() {
   if (stack_region.begin != 0) return;
   reserve_regions();
-  load_callers(job);
+  load_callers();
   spare_fork_from(std::as_bytes(std::span(debug_info())));
   malloc_trim(0);
   Stack stack;
@@ -211,7 +211,7 @@ void prepare_for_children(const Job& job) {
 
 Attempt::Attempt(const Job& job)
     : record_(static_cast<Record*>(map_shared(sizeof(Record)))), output_(open_output(job)) {
-  prepare_for_children(job);
+  prepare_for_children();
   record_->job = job;
   record_->running = &record_->threads[0];
 

@@ -138,6 +138,18 @@ TEST_CASE("the library's own atomics raise no alarm") {
   });
 }
 
+TEST_CASE("stop_requested may miss a request that nothing orders before it") {
+  check_story({"OLD value"}, [] {
+    std::stop_source stop;
+    std::atomic<bool> asked = false;
+    const std::jthread asker([&] {
+      stop.request_stop();
+      asked.store(true, relaxed);
+    });
+    if (asked.load(relaxed)) CHECK(stop.get_token().stop_requested());
+  });
+}
+
 #ifdef __cpp_lib_atomic_shared_ptr
 TEST_CASE("an atomic shared_ptr is no race") {
   explore([] {

@@ -147,8 +147,14 @@ TEST_CASE("the kernel has forgotten a thread by the time its join returns") {
   });
 }
 
-TEST_CASE("a scenario sees the same number of cores on any machine") {
-  explore({.schedules = 1}, [] { CHECK(std::thread::hardware_concurrency() == 4); });
+TEST_CASE("a scenario sees four CPUs or one, whatever the machine has") {
+  using std::thread;
+  explore(
+      [] { CHECK((thread::hardware_concurrency() == 4 || thread::hardware_concurrency() == 1)); });
+  CHECK_FALSE(find_failure({}, [] { CHECK(thread::hardware_concurrency() == 1); }).empty());
+  const std::string story =
+      find_failure({.schedules = 1}, [] { CHECK(thread::hardware_concurrency() == 4); });
+  CHECK(story.find("the number of CPUs is 1") != std::string::npos);
 }
 
 TEST_CASE("a gate lets through as many as it is told, oldest first") {

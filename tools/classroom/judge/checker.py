@@ -144,7 +144,8 @@ class _Attempt:
                 return compile_failure(built, self.answer.name, self.answer.source, command)
             screen.after_linking()
             check = BuiltCheck(toolchain, builder.program, self.checker.limits_for(self.exercise),
-                               command, bool(part), self.exercise.forbids_spinning)
+                               command, bool(part), self.exercise.forbids_spinning,
+                               self.exercise.allows_last_notify)
             whole, listed = self._run(check)
             wholes.append(replace(whole, details=shortened(built.output) + whole.details))
             names += listed

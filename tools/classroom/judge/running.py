@@ -27,6 +27,7 @@ class BuiltCheck:
     replay_command: str = ""
     in_halves: bool = False
     forbids_spinning: bool = False
+    allows_last_notify: bool = False
 
     def run(self, replay: Mapping[str, str]) -> tuple[Verdict, list[str]]:
         """Runs the case TEST, or all up to the first failure. Also returns the names of all."""
@@ -40,7 +41,8 @@ class BuiltCheck:
                 env = {**environment(folder, self.replay_command, replay),
                        "CHECK_RECEIPT": str(folder / "receipt"), "SCHEDULE_EVERY_CASE": "1",
                        "CHECK_IN_HALVES": "1" if self.in_halves else "",
-                       "NOTHING_SPINS": "1" if self.forbids_spinning else ""}
+                       "NOTHING_SPINS": "1" if self.forbids_spinning else "",
+                       "LAST_NOTIFY_IS_ALLOWED": "1" if self.allows_last_notify else ""}
                 ran = self.toolchain.run_check(self.program, self.limits, folder, env)
                 lines = receipt.read(MIB // 16).decode(errors="replace").splitlines()
             story = read_story(folder / "story.json")
