@@ -18,9 +18,9 @@ namespace pools {
 
 // FuncPool, tuned: the same calls and the same contract (read func_pool.hpp first).
 //
-// While arguments flow, nobody locks or allocates: a caller pushes on the ring, and a
-// worker pops. The mutex is for the rare cases: starting a worker, going to sleep, waking a
-// sleeper, wait and close. A worker with nothing to do parks at once, so an idle pool uses no CPU.
+// Once all the workers have started, nobody locks or allocates while arguments flow: a caller
+// pushes on the ring, and a worker pops. The mutex is for starting a worker, going to sleep, waking
+// a sleeper, wait and close. A worker with nothing to do parks, so an idle pool uses no CPU.
 // A caller that keeps finding the ring full may see a free slot up to 0.5 ms late, after a nap.
 template <typename Arg>
 class RingPool {

@@ -71,7 +71,8 @@ class Window {
     if (waited != Status::ok) return {waited};
     if (cancelled_) return {Status::cancelled};
     const std::span<Slot> rest = std::span(slots_).subspan(used_ % slots_.size());
-    const std::size_t most = std::min(rest.size(), slots_.size() / 4);  // Workers need room too.
+    // Tuning: the workers get no room until all of these are used, so take only a few.
+    const std::size_t most = std::min(rest.size(), slots_.size() / 4);
     std::size_t count = 1;
     while (count < most && rest[count].ready) ++count;
     return {Status::ok, rest.first(count)};

@@ -85,6 +85,7 @@ class UnitQueue {
   }
 
   // Ends all the queued units of a batch. They leave the queue together, so that none starts.
+  // They have no handles, so nobody can cancel one of them a second time meanwhile.
   void cancel(Lock& lock, const BatchStream& batch) {
     UnitList leaving;
     for (auto next = queued_.begin(); next != queued_.end() && leaving.size() < batch.pending;) {

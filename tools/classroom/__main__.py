@@ -18,6 +18,7 @@ from .grade.scoring import Scheme, number
 from .judge.checker import Checker, replay_from_environment, shown
 from .judge.limits import limit_files, stop_on_signals
 from .judge.toolchain import Toolchain
+from .language import translated
 from .learn import program, story
 from .learn.learner import Learner
 from .learn.solution import show_solution
@@ -141,7 +142,7 @@ def main(argv: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for Python's last flush
         return 128 + signal.SIGPIPE
     except (Refusal, OSError) as reason:
-        print(reason, file=sys.stderr)
+        print(translated(str(reason)), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
@@ -154,6 +155,6 @@ if __name__ == "__main__":
         sys.stdout.reconfigure(errors="replace", line_buffering=True)
     status = main(sys.argv[1:])
     if status in (1, 2) and "MAKELEVEL" in os.environ:
-        print("(The next line is make's own. It only repeats that the command failed.)",
+        print(translated("(The next line is make's own. It only repeats that the command failed.)"),
               file=sys.stderr)
     sys.exit(status)

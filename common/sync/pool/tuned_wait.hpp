@@ -9,7 +9,9 @@
 //     where you see                           read
 //     lock_soon, lock_patiently               lock
 //     SpinningCondition, NappingCondition     std::condition_variable
-//     pause_briefly, Nap                      a short wait that changes nothing
+//     pause_briefly, linger                   a short wait that changes nothing
+//     Nap                                     a short sleep, in which others need not wake you
+//     has_spinner                             a thread is about to look again
 
 #include <algorithm>
 #include <atomic>

@@ -11,6 +11,7 @@ from typing import Mapping, Optional, Sequence
 from .. import ROOT, Refusal
 from ..catalog import CAPSTONE, Exercise
 from . import known_right
+from .diagnostics import surely_unset
 from .limits import Limits
 from .running import BuiltCheck
 from .screening import Objection, Screen
@@ -147,6 +148,8 @@ class _Attempt:
                                command, bool(part), self.exercise.forbids_spinning,
                                self.exercise.allows_last_notify)
             whole, listed = self._run(check)
+            if whole.passed and (unset := surely_unset(built.output, self.answer.name)):
+                whole = Verdict(False, f"reads {unset}, which nobody has set")
             wholes.append(replace(whole, details=shortened(built.output) + whole.details))
             names += listed
             if self.every_promise:

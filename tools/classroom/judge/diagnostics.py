@@ -5,6 +5,8 @@ from typing import Optional
 
 ERROR = re.compile(r"(?P<file>.+?):(?P<line>\d+):(?:\d+:)? (?:fatal )?error: (?P<text>.*)")
 UNDEFINED = re.compile(r"undefined (?:reference to [`‘']|symbol: )(.+?)['’]?$", re.MULTILINE)
+SURELY_UNSET = (r":\d+:\d+: warning: (?:variable )?[‘'](\w+)[’'] is "
+                r"(?:used uninitialized \[|uninitialized when used here)")
 MAX_NOTES = 3
 
 # For errors that the library reports in its own terms.
@@ -54,6 +56,15 @@ def first_error(output: str, name: str, source: bytes) -> str:
     if error["file"].endswith("check.cpp") and error["file"] != name:
         told.append(IN_THE_CHECK)
     return "\n".join(filter(None, told))
+
+
+def surely_unset(output: str, file: str = "") -> str:
+    """The local variable that the compiler is sure is read before it is set, if there is one.
+
+    The checker cannot see such a read unless the variable's address is taken somewhere.
+    """
+    found = re.search(re.escape(file) + SURELY_UNSET, output)
+    return found[1] if found else ""
 
 
 def _required_from(before: list[str], own: re.Pattern[str]) -> Optional[re.Match[str]]:

@@ -12,6 +12,7 @@ from typing import Mapping, Sequence
 
 from .. import ROOT, Refusal
 from ..includes import with_includes
+from ..language import translated
 from . import compiler
 from .builder import COMPILER_LIMITS, Builder
 from .compiler import CHECKER, flags_for
@@ -139,8 +140,8 @@ class Toolchain:
 
     def _library(self, name: str, front: dict[str, list[Path]]) -> str:
         if not (self.folder / f"lib{name}.so").exists():
-            print("Building the checker, which happens once and takes under a minute ...",
-                  file=sys.stderr)
+            building = "Building the checker, which happens once and takes under a minute ..."
+            print(translated(building), file=sys.stderr)
         parts = {folder.name: [source for source in sorted(folder.glob("*.cpp"))
                                if source not in FOR_DOCTEST + FOR_PROGRAMS]
                  for folder in ENGINE}

@@ -7,7 +7,7 @@ from typing import Callable, Mapping, Optional
 from ..catalog import WARM_UP, Exercise
 from ..judge.checker import Answer, Checker, make_command, shown
 from ..judge.verdict import Verdict
-from .language import page_of, say, sections, translated
+from ..language import page_of, say, sections, translated
 from .workbook import Workbook
 
 

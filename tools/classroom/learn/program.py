@@ -10,10 +10,11 @@ from typing import Mapping, Sequence
 
 from .. import Refusal
 from ..judge.checker import Answer, Checker, make_command, shown, validate_replay
-from ..judge.diagnostics import ERROR, UNDEFINED
+from ..judge.diagnostics import ERROR, UNDEFINED, surely_unset
 from ..judge.limits import Run, run
 from ..judge.running import environment
 from ..judge.verdict import Verdict, compile_failure, headline, read_story, story_text
+from ..language import is_chinese, say, translated
 from .homework import Homework, Named, as_typed, paths_in
 from .story import page_for_program, write_page
 
@@ -25,11 +26,6 @@ NAME_EVERY_FILE = ("\nIf that is in another file, name them all, as in "
 NAME_THE_HEADERS = ("\nIf that header is your own, name the folder that holds the whole program, "
                     "or say where the header is,\n"
                     "as in CXXFLAGS=-Ipath or, for C, CFLAGS=-Ipath.\n")
-
-# The checker sees no read of a local variable whose address is never taken. These are the
-# warnings with which g++ and clang say that they are sure of one.
-SURELY_UNSET = re.compile(r"warning: (?:variable )?[‘'](\w+)[’'] is "
-                          r"(?:used uninitialized \[|uninitialized when used here)")
 
 
 def build(checker: Checker, named: Named, program: Path) -> Run:
@@ -60,8 +56,8 @@ def check(checker: Checker, named: Named, args: Sequence[str],
 
     warnings = story_text(built.output, False)
     details = warnings + story_text(ran.output, "SEED" in replay)
-    if ran.succeeded and (unset := SURELY_UNSET.search(built.output)):
-        return Verdict(False, f"has a fault (it reads {unset[1]}, which nobody has set)", warnings)
+    if ran.succeeded and (unset := surely_unset(built.output)):
+        return Verdict(False, f"has a fault (it reads {unset}, which nobody has set)", warnings)
     if ran.succeeded:
         printed, _, searched = details.rpartition("Searched ")
         return Verdict(True, "passed", printed, searched=f"Searched {searched.strip()}")
@@ -80,17 +76,18 @@ def check_aloud(checker: Checker, file: str, args: str, replay: Mapping[str, str
         words = shlex.split(args)
     except ValueError as error:
         raise Refusal(f"ARGS cannot be split into words: {error}.") from None
-    print(f"Checking {homework.name} ...")
+    say(f"Checking {homework.name} ...")
     page = page_for_program(homework.named[0], build_dir)
     page.unlink(missing_ok=True)
     own = [Answer.read(source) for source in (homework.mains() or homework.sources)[:1]]
     verdict = check(checker, homework.named, words, replay)
-    print(verdict.details_as_asked())
+    say(verdict.details_as_asked())
     if verdict.passed:
-        print(f"Nothing found in {homework.name}.\n{verdict.searched}")
+        say(f"Nothing found in {homework.name}.\n{verdict.searched}")
     else:
         # A full stop after a command would be copied with it.
-        print(f"{homework.name} {verdict.summary}{'' if ': make ' in verdict.summary else '.'}")
+        stop = "" if ": make " in verdict.summary else "。" if is_chinese() else "."
+        print(f"{homework.name} {translated(verdict.summary)}{stop}")
     if verdict.story:
         write_page(page, homework.name, verdict, own[0])
     return verdict.passed

@@ -5,7 +5,7 @@ import textwrap
 from .. import Refusal
 from ..catalog import Exercise
 from ..judge.checker import shown
-from .language import page_of, say, sections, translated
+from ..language import page_of, say, sections, translated
 from .learner import Learner
 
 

@@ -9,6 +9,7 @@ from .. import ROOT
 from ..catalog import Exercise
 from ..judge.checker import Answer, shown
 from ..judge.verdict import Verdict
+from ..language import say
 from .learner import Learner
 
 VIEWER = ROOT / "docs" / "play"
@@ -23,16 +24,16 @@ def tell(learner: Learner, exercise: Exercise, replay: Mapping[str, str], build_
     answer = learner.answer(exercise)
     verdict = None if replay else learner.workbook.record(exercise, answer).read()
     if verdict is None:
-        print(f"Checking {answer.name} ...")
+        say(f"Checking {answer.name} ...")
         verdict = learner.check(exercise, answer, replay)
     if verdict.passed:
-        print(f"Your answer to {exercise.id} passes, so there is no failure to step through.")
+        say(f"Your answer to {exercise.id} passes, so there is no failure to step through.")
     elif verdict.story:
-        print(f"Your answer to {exercise.id} {verdict.summary}.")
+        say(f"Your answer to {exercise.id} {verdict.summary}.")
         write_page(page, exercise.label, verdict, answer, exercise.sources())
     else:
-        print(f"{verdict.details}\nYour answer to {exercise.id} {verdict.summary}, so there are no "
-              "steps to show.")
+        say(f"{verdict.details}\nYour answer to {exercise.id} {verdict.summary}, so there are no "
+            "steps to show.")
     return verdict.passed or bool(verdict.story)
 
 
@@ -63,4 +64,4 @@ def write_page(page: Path, title: str, verdict: Verdict, own: Answer,
         script="".join((VIEWER / name).read_text("utf-8") for name in SCRIPTS),
         # With no "<" in it, nothing that a learner wrote can end the element that holds it.
         story=json.dumps(story).replace("<", "\\u003c")), "utf-8")
-    print(f"To step through it, open this page in a browser: {shown(page)}")
+    say(f"To step through it, open this page in a browser: {shown(page)}")

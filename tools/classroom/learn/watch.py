@@ -8,7 +8,7 @@ from typing import Callable, Optional
 
 from ..catalog import Exercise
 from ..judge.checker import Answer, shown
-from .language import say
+from ..language import say
 from .learner import Learner
 
 SECONDS_BETWEEN_LOOKS = 0.1

@@ -60,6 +60,10 @@ class CheckerTest(CompilerTest):
         self.assertRegex(verdict.summary + "\n" + verdict.details, reason)
         return verdict
 
+    def test_an_unset_local_that_no_case_notices_is_a_fault(self) -> None:
+        self.assert_fails(on_add("int step; static int last; last = step;"),
+                          "reads step, which nobody has set")
+
     def test_a_file_saved_on_windows_passes(self) -> None:
         verdict = self.check(codecs.BOM_UTF8.decode() + SOLUTION.replace("\n", "\r\n"))
         self.assertEqual((verdict.passed, verdict.details), (True, ""))

@@ -9,8 +9,8 @@ import os
 import re
 from pathlib import Path
 
-from .. import ROOT, catalog
-from ..catalog import Exercise
+from . import ROOT, catalog
+from .catalog import Exercise
 
 SENTENCES = Path(__file__).with_name("sentences.zh.txt")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
