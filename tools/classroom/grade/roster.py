@@ -67,8 +67,8 @@ class Roster:
                 if row != self.header]
         self.points = next((row for row in rows if "pointspossible" in map(key, row)), None)
         people = [self._person(row) for row in rows if row is not self.points]
-        self.people = [person for person in people if person.id or person.numbers
-                       or person.names and not self.system and not TOTAL.fullmatch(person.name)]
+        self.people = [person for person in people if person.id or not TOTAL.fullmatch(person.name)
+                       and (person.numbers or person.names and not self.system)]
         if not self.people:
             raise Refusal(f"{path} lists no students.")
 

@@ -205,6 +205,10 @@ class FilesTest(ClassTest):
         self.assertEqual([row[2] for row in self.filled_in(["2023010101/00a.hpp"], text)[1:]],
                          ["1", ""])
 
+    def test_a_total_row_is_nobody_though_it_has_summed_the_numbers(self) -> None:
+        self.assertEqual(self.filled_in(["2023010101/00a.hpp"], LIST + ",4046020203,合计,\n"),
+                         LIST_FILLED_IN)
+
     def test_a_list_in_two_blocks_is_refused(self) -> None:
         for header in ("学号,姓名,学号,姓名", "Name,,Name,", "学号,姓名,Student ID,Name"):
             with self.assertRaisesRegex(Refusal, "two students on a row"):
