@@ -53,7 +53,8 @@ TEST_CASE("wait blocks while one job is unfinished") {
     settle();
     group.add(1);  // A job that is added during the wait counts too.
     for (int unfinished = 3; unfinished > 0; --unfinished) {
-      EXPECT(waiter.returned() == 0, "wait() returned with ", unfinished, " of 3 jobs unfinished");
+      EXPECT(waiter.returned() == 0, "wait() has returned, but ", unfinished,
+             " of 3 jobs are unfinished");
       group.done();
     }
   });

@@ -102,6 +102,16 @@ bool is_in_call_of_container() {
   });
 }
 
+bool is_being_assigned(const Variable& variable) {
+  return look_at_frames([&](const Thread& thread, std::size_t depth) {
+    const std::size_t call = open_call(thread, depth) + 1;
+    const Entry* function = function_at(thread, call);
+    return function != nullptr && function->name.starts_with("operator=") &&
+           !function->name.starts_with("operator==") &&
+           object_at(thread, call).address == variable.address;
+  });
+}
+
 bool reaches_out_of_own_call(Address address) {
   const std::size_t open = open_call(*self, depth_of(*self));
   if (open == 0 || (stack_owner(address) == self && address < frames_of(*self)[open - 1].low)) {

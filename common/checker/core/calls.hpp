@@ -9,6 +9,7 @@ namespace pools::testing::detail {
 
 bool is_in_library_call();
 bool is_in_call_of_container();
+bool is_being_assigned(const Variable& variable);
 
 // Whether the tested code makes this access, and to more than a variable of the running call.
 bool reaches_out_of_own_call(Address address);

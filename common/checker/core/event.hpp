@@ -71,6 +71,7 @@ enum class Action {
   sem_wait,
   sem_take,
   sem_post,
+  sem_miss,
   barrier,
   start,
   fail_to_start,

@@ -165,12 +165,13 @@ struct Schedule {
   int busy_steps;  // that have kept the clock from moving
   int spins;       // steps that only looked at memory or yielded, since the last progress
   int spurious_wakeups;
-  int spin_steps;    // of all steps, those that only looked at memory or yielded
-  int weak_choices;  // stale reads and their kin
-  int cpus_told;     // to the tested code, or 0 if it has not asked
-  int holdups;       // how often the clock has moved past a slow thread
-  Time held_up_for;  // and how far in all
-  int alternatives;  // the delays that were on offer since the last that was taken
+  int spin_steps;          // of all steps, those that only looked at memory or yielded
+  int weak_choices;        // stale reads and their kin
+  int threads_counted_at;  // the step after which the test last asked how many there are
+  int cpus_told;           // to the tested code, or 0 if it has not asked
+  int holdups;             // how often the clock has moved past a slow thread
+  Time held_up_for;        // and how far in all
+  int alternatives;        // the delays that were on offer since the last that was taken
   int creations_until_failure;
   int creation_error;  // what that failure returns
   int thread_count;

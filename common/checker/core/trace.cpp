@@ -177,6 +177,7 @@ Event& add_marked(Action action, Address address, std::size_t size, const Object
   // A container that is being changed has no value until its function returns.
   if (variable != nullptr && action <= Action::write && is_in_library_call() &&
       is_whole_call_one_step(*variable)) {
+    if (is_being_assigned(*variable)) action = Action::write;  // though it may begin with a read
     defer_to_return(*variable, action, true);
   }
   Event& event = add_access(action, address, size, variable);
@@ -224,14 +225,16 @@ void note_access(Action action, Address address, std::size_t size, const Object*
   }
 }
 
-void note_culprit(Action action, Address address, std::size_t size, const Object* object) {
+Event* note_culprit(Action action, Address address, std::size_t size, const Object* object) {
   // A later stack frame with a variable at the same address takes the place of an earlier one.
   if (record->culprit_event.marked) {
     const bool needs_a_name = record->culprit_event.variable == nullptr && is_recording();
-    if (variable_at(address, needs_a_name ? Effort::all : Effort::none) == nullptr) return;
+    if (variable_at(address, needs_a_name ? Effort::all : Effort::none) == nullptr) return nullptr;
     record->events[place_of_event(record->culprit_event.number)].marked = false;
   }
-  record->culprit_event = add_marked(action, address, size, object);
+  Event& event = add_marked(action, address, size, object);
+  record->culprit_event = event;
+  return &event;
 }
 
 void note_fault(Action action, Address address, std::size_t size, const Object* object) {

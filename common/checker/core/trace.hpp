@@ -33,7 +33,7 @@ void note_access(Action action, Address address, std::size_t size, const Object*
 void note_use(Action action, Variable& variable, bool is_shared);
 
 // Records the first of the two steps of a race or a lifetime error, and the second.
-void note_culprit(Action action, Address address, std::size_t size, const Object* object);
+Event* note_culprit(Action action, Address address, std::size_t size, const Object* object);
 void note_fault(Action action, Address address, std::size_t size, const Object* object);
 
 // The event of the access that has just been checked, or null if that is no part of the story.

@@ -19,6 +19,11 @@ void require_scenario(const char* function) {
   std::abort();
 }
 
+void count_threads_for(const char* function) {
+  require_scenario(function);
+  record->threads_counted_at = record->steps;
+}
+
 }  // namespace
 
 void settle() {
@@ -45,17 +50,17 @@ void fail_thread_creation(int k, int error) {
 }
 
 int threads_started() {
-  require_scenario("threads_started");
+  count_threads_for("threads_started");
   return record->thread_count - 1;
 }
 
 int threads_alive() {
-  require_scenario("threads_alive");
+  count_threads_for("threads_alive");
   return record->alive_count - 1;
 }
 
 int threads_unjoined() {
-  require_scenario("threads_unjoined");
+  count_threads_for("threads_unjoined");
   int count = 0;
   for (int i = 1; i < record->thread_count; ++i) {
     if (!record->threads[i].reaped && !record->threads[i].detached) ++count;
@@ -64,7 +69,7 @@ int threads_unjoined() {
 }
 
 int peak_threads_alive() {
-  require_scenario("peak_threads_alive");
+  count_threads_for("peak_threads_alive");
   return record->peak_alive_count - 1;
 }
 

@@ -1,5 +1,5 @@
-// std::list and std::map change their links inside the compiled library, where no access is
-// announced. The linker's --wrap sends those calls here first. flags.txt lists them.
+// std::list and std::map change and follow their links inside the compiled library, where no access
+// is announced. The linker's --wrap sends those calls here first. flags.txt lists them.
 
 #include <list>
 #include <map>
@@ -21,6 +21,13 @@ void insert_in_tree(bool left, TreeNode* node, TreeNode* parent, TreeNode& heade
     "__wrap__ZSt29_Rb_tree_insert_and_rebalancebPSt18_Rb_tree_node_baseS0_RS_");
 TreeNode* erase_from_tree(TreeNode* node, TreeNode& header) asm(
     "__wrap__ZSt28_Rb_tree_rebalance_for_erasePSt18_Rb_tree_node_baseRS_");
+TreeNode* next_node(TreeNode* node) asm("__wrap__ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base");
+const TreeNode* next_const_node(const TreeNode* node) asm(
+    "__wrap__ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base");
+TreeNode* previous_node(TreeNode* node) asm(
+    "__wrap__ZSt18_Rb_tree_decrementPSt18_Rb_tree_node_base");
+const TreeNode* previous_const_node(const TreeNode* node) asm(
+    "__wrap__ZSt18_Rb_tree_decrementPKSt18_Rb_tree_node_base");
 
 namespace {
 
@@ -32,6 +39,20 @@ void announce_write(const void* address, std::size_t size) {
 void announce_cut_before(ListNode* node) {
   announce_write(&node->_M_prev, sizeof(void*));
   announce_write(&node->_M_prev->_M_next, sizeof(void*));
+}
+
+// An iterator follows links that a balancing may change. The header is the root's red parent.
+template <typename Node>
+Node* announce_walk_from(Node* start) {
+  if (!scheduled()) return start;
+  check_access({Action::read, address_of(start), sizeof start->_M_color});
+  const TreeNode* node = start;
+  while (node->_M_parent != nullptr &&
+         (node->_M_color != std::_S_red || node->_M_parent->_M_parent != node)) {
+    node = node->_M_parent;
+  }
+  check_access({Action::read, address_of(node), sizeof node->_M_color});
+  return start;
 }
 
 }  // namespace
@@ -62,6 +83,17 @@ void insert_in_tree(bool left, TreeNode* node, TreeNode* parent, TreeNode& heade
 TreeNode* erase_from_tree(TreeNode* node, TreeNode& header) {
   announce_write(&header, sizeof header);
   return std::_Rb_tree_rebalance_for_erase(node, header);
+}
+
+TreeNode* next_node(TreeNode* node) { return std::_Rb_tree_increment(announce_walk_from(node)); }
+const TreeNode* next_const_node(const TreeNode* node) {
+  return std::_Rb_tree_increment(announce_walk_from(node));
+}
+TreeNode* previous_node(TreeNode* node) {
+  return std::_Rb_tree_decrement(announce_walk_from(node));
+}
+const TreeNode* previous_const_node(const TreeNode* node) {
+  return std::_Rb_tree_decrement(announce_walk_from(node));
 }
 
 }  // namespace pools::testing::detail

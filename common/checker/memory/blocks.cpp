@@ -51,15 +51,28 @@ template <typename Visit>
 void for_each_local(const Frame& frame, LocalSet locals, Visit visit) {
   for (; locals != 0; locals &= locals - 1) {
     const auto bit = static_cast<std::size_t>(std::countr_zero(locals));
-    visit(frame.function->in_blocks[bit].in_frame_at(frame.base));
+    visit(frame.function->in_blocks[bit].in_frame_at(frame.base), LocalSet{1} << bit);
   }
 }
 
-void end_variable(const Frame& frame, const Region& variable) {
+// The thread has gone on by the time that the end is noticed, but a story wants the block's line.
+void place_at_end_of_block(Event& event, const Frame& frame, LocalSet ending, Address now) {
+  const std::vector<Stretch>& stretches = frame.function->stretches;
+  Address end = 0;
+  for (std::size_t i = 1; i < stretches.size() && (end == 0 || stretches[i].begin < now); ++i) {
+    if ((stretches[i - 1].alive & ending) != 0) end = stretches[i].begin;
+  }
+  if (end != 0) event.stack = {1, {pointer_to(end)}};
+}
+
+void end_variable(const Frame& frame, const Region& variable, LocalSet local, Address now) {
   if (is_traced()) {
     const Culprit& culprit = record->job.first_run->culprit;
     if (variable.contains(culprit.address) && frame.birth <= culprit.frame_birth) {
-      note_culprit(Action::end_block, culprit.address, 0, nullptr);
+      if (Event* event = note_culprit(Action::end_block, culprit.address, 0, nullptr)) {
+        place_at_end_of_block(*event, frame, local, now);
+        record->culprit_event = *event;
+      }
     }
   }
   if (frame.shared) {
@@ -110,7 +123,9 @@ void move_within(Frame& frame, Address return_address) {
   if (frame.is_lost) return;
   const LocalSet alive = frame.function->alive_at(return_address - 1);
   const LocalSet ending = frame.alive & ~alive;
-  for_each_local(frame, ending, [&](const Region& variable) { end_variable(frame, variable); });
+  for_each_local(frame, ending, [&](const Region& variable, LocalSet local) {
+    end_variable(frame, variable, local, return_address);
+  });
   frame.ended = (frame.ended | ending) & ~alive;
   frame.alive = alive;
 }
@@ -119,7 +134,7 @@ void find_place_of(Frame& frame) { move_within(frame, return_address_into(frame)
 
 void check_block_is_alive(const Frame& frame, const Use& use) {
   if (frame.is_lost) return;
-  for_each_local(frame, frame.ended, [&](const Region& variable) {
+  for_each_local(frame, frame.ended, [&](const Region& variable, LocalSet /*local*/) {
     if (!variable.contains(use.address)) return;
     fail_as_dead(use, {use.address, 0, frame.birth}, "Use after the end",
                  "a variable whose block has ended");

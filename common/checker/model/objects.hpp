@@ -27,6 +27,11 @@ struct Primitive {
     size = offsetof(pthread_rwlock_t, __data.__flags);
   }
 
+  // Likewise, its last bytes name its clock.
+  Primitive(pthread_cond_t* condition) : Primitive(static_cast<const pthread_cond_t*>(condition)) {
+    size = offsetof(pthread_cond_t, __data.__wrefs);
+  }
+
   Address address;
   std::size_t size;
   const char* kind;

@@ -9,6 +9,7 @@
 #include "common/checker/memory/order.hpp"
 #include "common/checker/model/models.hpp"
 #include "common/checker/model/objects.hpp"
+#include "common/checker/search/strategy.hpp"
 
 namespace pools::testing::detail {
 namespace {
@@ -27,14 +28,22 @@ bool has_begun_to_release() {
          frames_of(*self).back().birth != clock_of(*self).of(self->id);
 }
 
+// C++ allows that of try_acquire, and POSIX does not of sem_trywait.
+bool fails_spuriously() { return considers_weak_choice() && pick_weak_choice(1) != 0; }
+
 }  // namespace
 
 int take_permit(sem_t* semaphore, Time deadline) {
   const Caller caller = find_caller();
-  if (caller.through_std_semaphore && !caller.is_library) record->used_std_semaphore = true;
+  const bool is_standard = caller.through_std_semaphore && !caller.is_library;
+  if (is_standard) record->used_std_semaphore = true;
   step();
   for (bool first = true;; first = false) {
     Object& model = model_of_semaphore(semaphore);
+    if (model.count > 0 && is_standard && deadline == only_try && fails_spuriously()) {
+      note(Action::sem_miss, &model, nullptr, model.count);
+      return EAGAIN;
+    }
     if (model.count > 0) {
       acquire(semaphore);
       note(Action::sem_take, &model, nullptr, --model.count);

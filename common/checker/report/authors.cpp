@@ -11,7 +11,7 @@ Author author_of(std::string_view path) {
     return Author::library;
   }
   if (folder.ends_with("/tests/") || has("common/testing/") || file == "check.cpp" ||
-      file.ends_with("_schedules.cpp")) {
+      path.ends_with("judge/prelude.hpp") || file.ends_with("_schedules.cpp")) {
     return Author::test;
   }
   if (has("common/sync/task.hpp") || has("common/sync/bounded_queue.hpp")) return Author::holder;

@@ -4,6 +4,7 @@
 #include "common/checker/report/cause.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <iterator>
 #include <map>
 #include <set>
@@ -39,6 +40,7 @@ class Marker {
   void mark_all() {
     const bool is_known = last_->marked;
     if (is_known) name_the_fault();
+    if (is_known && story_.finding == Finding::race) mark_weak_link();
     mark_weak_steps();
     if (is_known) return;
     if (story_.finding == Finding::deadlock || story_.finding == Finding::leak) {
@@ -82,6 +84,7 @@ class Marker {
       const bool is_gone = is_any(*culprit, {"end_frame", "end_block"}) && !culprit->object.empty();
       if (is_gone || fault.object.empty()) fault.object = culprit->object;
       if (culprit->object.empty()) culprit->object = fault.object;
+      if (is_gone) culprit->changes[culprit->object] = "";
     }
     const std::string& name =
         fault.action == "free" && culprit != none_ ? culprit->object : fault.object;
@@ -90,12 +93,32 @@ class Marker {
     story_.message.insert(colon, (story_.message.starts_with("Data") ? " on " : " of ") + name);
   }
 
+  // Between the two sides of a race, one thread stored an atomic and the other saw that. It is
+  // still a race, so the memory orders were too weak.
+  void mark_weak_link() {
+    const Back first = find(last_ + 1, [](const Line& step) { return step.marked; });
+    for (Back load = last_ + 1; first != none_ && load < first; ++load) {
+      if (load->thread != last_->thread || !is_any(*load, {"load", "update"}) ||
+          !is_in_own_line(*load) || !load->weakness.empty()) {
+        continue;
+      }
+      const Back store = find(
+          load + 1, [&](const Line& step) { return changes(step) && step.object == load->object; });
+      if (store < first && store->thread == first->thread) {
+        mark(store);
+        mark(load, "too_weak");
+        return;
+      }
+    }
+  }
+
   void mark_weak_steps() {
     Back step = last_;
     for (int i = 0; i < weak_steps_marked; ++i, ++step) {
-      step = find(step, [](const Line& one) { return !one.weakness.empty(); });
+      step = find(
+          step, [](const Line& one) { return !one.weakness.empty() || one.action == "sem_miss"; });
       if (!mark(step)) return;
-      if (step->weakness == "spurious") continue;
+      if (step->other < 0) continue;
       mark(find(step, [&](const Line& write) {
         return write.thread == step->other && changes(write) && write.object == step->object &&
                write.value == step->newer;
@@ -271,14 +294,36 @@ class Marker {
     }
     const bool is_explained = marks_ > 0;
     if (story_.finding != Finding::check && failure.thread >= 0) mark(last_);
-    if (is_explained || mark_interrupted()) return;
+    const bool has_starts = story_.counted_threads && mark_starts();
+    if (is_explained || mark_interrupted() || has_starts) return;
     if (!failure.place.is_own || failure.place.by_test) {
       mark_waiters(false, [](const Line& end) {
-        return end.place.is_own && end.action.starts_with("waits") &&
-               !is_any(end, {"waits_join", "waits_gate"});
+        return end.place.is_own && end.action.starts_with("waits") && end.action != "waits_gate";
       });
     }
     mark_last_steps();
+    mark_empty_call();
+  }
+
+  // As of a function that is still to be written. A constructor's steps are never told.
+  void mark_empty_call() {
+    for (Back leave = last_; leave + 1 != none_; ++leave) {
+      const Back call = leave + 1;
+      if (leave->action == "leave" && call->action == "call" && call->thread == leave->thread &&
+          std::isupper(static_cast<unsigned char>(call->value[0])) == 0) {
+        mark(call, "empty");
+        return;
+      }
+    }
+  }
+
+  bool mark_starts() {
+    const auto is_start = [](const Line& step) {
+      return step.action == "start" && step.place.is_own && !step.place.by_test;
+    };
+    const Back last = find(last_, is_start);
+    if (mark(last, "counted")) mark(find(last + 1, is_start));
+    return last != none_;
   }
 
   // A thread that could run is half way through the tested code, and what it read has changed.
@@ -326,6 +371,7 @@ class Marker {
     const auto is_deed = [](const Line& step) {
       if (!step.place.is_own || takes_lock(step)) return false;
       if (step.place.by_test) return changes(step);
+      if (step.place.inside.starts_with("wait_group.hpp")) return reads(step) || changes(step);
       if (!step.place.inside.empty()) return is_any(step, {"push", "pop", "wait"});
       return !is_any(step, {"unlock", "fail_check", "finish", "print", "join", "begin_join"});
     };
@@ -333,6 +379,7 @@ class Marker {
     if (step == none_) return false;
     const int thread = step->thread;
     if (const Back last = last_step_of(thread); last->action == "gate_wait") mark(last, "waiting");
+    if (marks_ == 0 && story_.finding == Finding::check) mark(step, "last");
     for (int i = 0; i < last_steps_marked && mark(step) && step->action != "call"; ++i) {
       if (!step->object.empty()) mark(last_change_by_another(*step));
       step = find(step + 1, [&](const Line& one) { return one.thread == thread && is_deed(one); });

@@ -1,5 +1,6 @@
 #include "common/checker/report/steps.hpp"
 
+#include <string_view>
 #include <utility>
 
 #include "common/checker/report/values.hpp"
@@ -46,6 +47,10 @@ bool is_told(const Event& event, const Place& place, const Setting& setting) {
   if (event.sets_up && (!setting.has_threads || (!place.inside.empty() && !place.by_test)))
     return false;
   if (event.action == Action::read && place.by_test && setting.has_own_code) return false;
+  // A wait group is its count.
+  if (place.inside.starts_with("wait_group.hpp")) {
+    return std::string_view(event.variable->name).ends_with("count_");
+  }
   const std::string value = value_of(event);
   // The state shows what never changes.
   const bool is_constant = event.action == Action::read && event.variable->values <= 1;

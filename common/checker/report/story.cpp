@@ -51,6 +51,7 @@ class Teller {
     story_.finding = run_.finding;
     story_.message = run_.message;
     story_.seed = run_.seed;
+    story_.counted_threads = run_.steps > 0 && run_.threads_counted_at == run_.steps;
     choose_steps();
     label_variables();
     for (const Told& step : told_) add_step(step);
@@ -176,9 +177,21 @@ class Teller {
       line.changes[line.object] = line.value.empty() ? "0" : line.value;
       semaphores_.insert(line.object);
     }
+    if (line.action == "leave" || line.action == "unwind") place_at_call(line);
     if (story_.steps.empty() || !merge(story_.steps.back(), line)) {
       story_.steps.push_back(std::move(line));
     }
+  }
+
+  // A function leaves through shared code, whose line may be that of any of its returns.
+  void place_at_call(Line& leave) const {
+    const std::string_view name =
+        std::string_view(leave.value).substr(0, leave.value.find('(') + 1);
+    const auto call =
+        std::find_if(story_.steps.rbegin(), story_.steps.rend(), [&](const Line& one) {
+          return one.thread == leave.thread && one.action == "call" && one.value.starts_with(name);
+        });
+    if (call != story_.steps.rend()) leave.place = call->place;
   }
 
   // The variables are looked at again after it. A semaphore's count is known from its steps alone.

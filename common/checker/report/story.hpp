@@ -33,7 +33,7 @@ struct Line {
 
   bool marked = false;  // this is where it went wrong
   std::string reason;   // why it is marked, unless the step says that itself
-  bool folded = false;  // it has no bearing on the failure
+  bool folded = false;  // it is a bystander's, or an earlier round of a loop
 };
 
 struct Story {
@@ -44,6 +44,7 @@ struct Story {
   std::vector<std::string> threads;
   std::vector<std::string> own;  // the tested code's variables and mutexes, not the test's
   bool lacks_steps = false;
+  bool counted_threads = false;  // the test did, and took no step between that and the failure
   std::vector<Line> steps;
   std::vector<Line> ends;
 };

@@ -164,7 +164,10 @@ std::string as_text(const Story& story, Steps steps) {
   if (text.find("wakes SPURIOUSLY") != std::string::npos) {
     text += "\nA wait may return with no notify at all: that is a spurious wake-up.\n";
   }
-  if (text.find("fails SPURIOUSLY") != std::string::npos) {
+  if (text.find("and fails SPURIOUSLY") != std::string::npos) {
+    text += "\ntry_acquire may fail although a permit is free.\n";
+  }
+  if (text.find("which fails SPURIOUSLY") != std::string::npos) {
     text +=
         "\ncompare_exchange_weak may fail although the value is the expected one. Call it in a "
         "loop.\n";

@@ -49,6 +49,7 @@ constexpr Phrase phrases[] = {
     {"sem_wait", "waits for a permit of %o"},
     {"sem_take", "takes a permit of %o (%v left)"},
     {"sem_post", "gives a permit to %o (now %v)"},
+    {"sem_miss", "tries to take a permit of %o (%v left), and fails SPURIOUSLY"},
     {"barrier", "arrives at %o (%v to come)"},
     {"start", "starts %t"},
     {"fail_to_start", "cannot start a thread, as the test arranged"},
@@ -101,10 +102,14 @@ constexpr Phrase phrases[] = {
     {"spurious", "calls compare_exchange_weak on [%o|an atomic][ (%v)], which fails SPURIOUSLY"},
 
     // Why a step is marked.
-    {"outdated", "another thread changes this before this one acts"},
+    {"outdated", "another thread changes this after it is read here"},
     {"meanwhile", "this comes in between"},
-    {"acts", "this thread acts now"},
+    {"acts", "this thread changes it only now"},
     {"decides", "the last change before the check"},
+    {"too_weak", "it sees that write, but only release with acquire would order the other steps"},
+    {"counted", "the check counts the threads after this"},
+    {"last", "your last step before the check; the mistake may also be a step that is missing"},
+    {"empty", "this call returns without a step"},
     {"interrupted", "it gets no further before the failure"},
     {"stuck", "it waits here for ever"},
     {"waiting", "it still waits here at the end"},
@@ -112,7 +117,7 @@ constexpr Phrase phrases[] = {
     {"last_permit", "no permit comes after this one"},
     {"tested", "it decides to wait on this value"},
     {"changed", "the value changes after that test"},
-    {"unannounced", "the value changes, and no notify follows"},
+    {"unannounced", "this writes what the waiter tested, and nothing notifies the waiter after it"},
     {"lost", "this notify is lost, because the wait begins later"},
     {"for_others", "this notify does not reach the thread that still waits"},
 };
@@ -227,6 +232,7 @@ std::string value_of(const Event& event) {
     case Action::futex_wake:
     case Action::sem_take:
     case Action::sem_post:
+    case Action::sem_miss:
     case Action::barrier:
       return std::to_string(event.amount);
     default:

@@ -249,8 +249,8 @@ class Search {
       if (is_whole) outcome_.delays = delays;
       if (delays == 0) {
         if (work != 0) schedules_ = std::clamp<std::uint64_t>(work / progress.work, 3, schedules_);
-        // Seed 1 has few CPUs.
-        if (progress.counted_cpus) schedules_ = std::max<std::uint64_t>(schedules_, 2);
+        // Seed 1 has few CPUs, and seed 2 has many.
+        if (progress.counted_cpus) schedules_ = std::max<std::uint64_t>(schedules_, 3);
         left = std::min(plans_for_each_seed * schedules_, plan_base - 1);
         allow_work();
       }

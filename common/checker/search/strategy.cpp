@@ -225,11 +225,13 @@ bool wants_spin_to_go_on() {
 
 bool wants_step_before_unlock() { return strategy.steps_before_unlock || record->job.is_given; }
 
-// A program may well refuse to run on a single CPU. An answer or a pool has to work there.
+// A program may well refuse to run on a single CPU, and be too long to check on many. An answer or
+// a pool has to work on both.
 int cpus_for_scenario() {
-  const int fewest = record->job.is_program ? 2 : 1;
-  const bool has_few = strategy.way != Way::plan && record->seed % 11 % 4 == 1;
-  return record->cpus_told = has_few ? fewest : cpus_seen;
+  const bool is_program = record->job.is_program;
+  const std::uint64_t kind = strategy.way == Way::plan ? 0 : record->seed % 11;
+  if (kind % 4 == 1) return record->cpus_told = is_program ? 2 : 1;
+  return record->cpus_told = kind == 2 && !is_program ? 32 : cpus_seen;
 }
 
 unsigned random_for_scenario() { return static_cast<unsigned>(below(UINT32_MAX)); }

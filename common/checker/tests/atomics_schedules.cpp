@@ -192,7 +192,7 @@ TEST_CASE("a standard semaphore loses no wake-up, and has its name and count in 
 std::counting_semaphore<> made_before_the_schedule(1);
 
 TEST_CASE("a global semaphore has its permits") {
-  explore([] { CHECK(made_before_the_schedule.try_acquire()); });
+  explore([] { made_before_the_schedule.acquire(); });
 }
 
 TEST_CASE("several permits are released at once") {
@@ -200,9 +200,18 @@ TEST_CASE("several permits are released at once") {
     std::counting_semaphore<> permits(0);
     const std::jthread giver([&] { permits.release(2); });
     permits.acquire();
-    CHECK(permits.try_acquire());
+    CHECK(permits.try_acquire_for(0s));
   });
 }
+
+#if _GLIBCXX_RELEASE < 16
+TEST_CASE("try_acquire may fail although a permit is free") {
+  check_story({"* the test  tries to take a permit of seats (1 left), and fails SPURIOUSLY"}, [] {
+    std::counting_semaphore<> seats(1);
+    CHECK(seats.try_acquire());
+  });
+}
+#endif
 
 // Spins for some rounds, and then sleeps.
 void wait_for(const std::atomic<bool>& flag, int rounds, bool yields) {

@@ -147,10 +147,9 @@ TEST_CASE("the kernel has forgotten a thread by the time its join returns") {
   });
 }
 
-TEST_CASE("a scenario sees four CPUs or one, whatever the machine has") {
+TEST_CASE("a scenario sees four CPUs, one or many, whatever the machine has") {
   using std::thread;
-  explore(
-      [] { CHECK((thread::hardware_concurrency() == 4 || thread::hardware_concurrency() == 1)); });
+  CHECK_FALSE(find_failure({}, [] { CHECK(thread::hardware_concurrency() < 32); }).empty());
   CHECK_FALSE(find_failure({}, [] { CHECK(thread::hardware_concurrency() == 1); }).empty());
   const std::string story =
       find_failure({.schedules = 1}, [] { CHECK(thread::hardware_concurrency() == 4); });

@@ -175,19 +175,23 @@ TEST_CASE("a join may be tried, or given a deadline") {
 }
 
 TEST_CASE("a condition variable waits by the clock that it was given") {
-  explore({.spurious_wakeups = false}, [] {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_t changed;
-    pthread_cond_init(&changed, &attributes);
-    std::mutex mutex;
-    const std::lock_guard lock(mutex);
-    const timespec deadline = in_a_minute(CLOCK_MONOTONIC);
-    const auto start = std::chrono::steady_clock::now();
-    CHECK(pthread_cond_timedwait(&changed, mutex.native_handle(), &deadline) == ETIMEDOUT);
-    CHECK((std::chrono::steady_clock::now() - start) / 1s == 60);
-  });
+  for (const clockid_t clock : {CLOCK_MONOTONIC, CLOCK_REALTIME}) {
+    explore({.spurious_wakeups = false}, [clock] {
+      pthread_condattr_t attributes;
+      pthread_condattr_init(&attributes);
+      pthread_condattr_setclock(&attributes, clock);
+      pthread_cond_t changed;
+      pthread_cond_init(&changed, &attributes);
+      std::mutex mutex;
+      const std::lock_guard lock(mutex);
+      const auto start = std::chrono::steady_clock::now();
+      for (int waits = 1; waits <= 2; ++waits) {
+        const timespec deadline = in_a_minute(clock);
+        CHECK(pthread_cond_timedwait(&changed, mutex.native_handle(), &deadline) == ETIMEDOUT);
+        CHECK((std::chrono::steady_clock::now() - start) / 1min == waits);
+      }
+    });
+  }
 }
 
 struct Mailbox {

@@ -262,5 +262,14 @@ TEST_CASE("an element of a list or a map may be used while others come and go") 
   });
 }
 
+TEST_CASE("a step of a map's iterator races with an insertion") {
+  check_story({"Data race"}, [] {
+    std::map<int, int> squares = {{1, 1}, {2, 4}};
+    auto first = squares.begin();
+    const std::jthread walker([&] { ++first; });
+    squares[3] = 9;
+  });
+}
+
 }  // namespace
 }  // namespace pools::testing

@@ -29,7 +29,7 @@ TEST_CASE("a task starts with no further call, on a new worker or an idle one") 
     for (int i = 1; i <= 3; ++i) {
       must(pool.submit([&] { ++runs; }));
       settle();
-      CHECK(runs == i);
+      CHECK_MESSAGE(runs == i, "task ", i, " was accepted, but has not run");
     }
   });
 }

@@ -179,6 +179,20 @@ class CauseTest(StoriesOfOneSource):
 
 
 class ExerciseTest(CompilerTest):
+    def marks_of(self, exercise_id, source=None):
+        exercise = catalog.find(exercise_id)
+        answer = Answer("mine.hpp", (source or exercise.read("starter.hpp")).encode())
+        return marked(json.loads(self.checker.check(exercise, answer).story))
+
+    def test_each_kind_of_mistake_has_its_step_among_the_marks(self):
+        for exercise_id, step in {"00b": "calls wait()", "02a": "starts thread",
+                                  "03c": "reads group.count_ (0)", "04m": "reads full_"}.items():
+            with self.subTest(exercise_id):
+                self.assertIn(step, " ".join(each["text"] for each in self.marks_of(exercise_id)))
+
+    def test_a_variable_has_no_value_once_its_block_has_ended(self):
+        self.assertEqual(self.marks_of("00q")[0]["changes"].get("i"), "")
+
     def test_a_failed_check_leads_to_the_learners_lines_and_variables(self):
         exercise = catalog.find("01a")
         verdict = self.checker.check(exercise, Answer("mine.hpp", exercise.starter.read_bytes()))
