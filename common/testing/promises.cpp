@@ -200,7 +200,8 @@ bool Ledger::has_finished(std::size_t job) const {
 
 void Ledger::check_all_finished(const char* when) const {
   for (std::size_t job = 0; job < size(); ++job) {
-    EXPECT(has_finished(job), when, ", job ", job, " of ", size(), " had not finished");
+    EXPECT(has_finished(job), when, ", job ", job, " of ", size(),
+           runs(job) == 0 ? " had not even been called" : " had not finished");
   }
 }
 

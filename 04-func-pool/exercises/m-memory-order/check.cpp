@@ -150,7 +150,8 @@ TEST_CASE("an item that is left is destroyed with the slot") {
         EXPECT(done, "an empty slot refused an item, or a full one gave nothing");
       }
       slot.reset();
-      EXPECT(original.use_count() == 1, "the slot has gone: each item must be destroyed, once");
+      EXPECT(original.use_count() == 1, "the slot has gone, but the item that it held ",
+             original.use_count() > 1 ? "was never destroyed" : "was destroyed twice");
     }
   });
 }

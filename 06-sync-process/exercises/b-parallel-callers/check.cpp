@@ -35,7 +35,8 @@ void check_every_worker_is_busy(int workers, std::size_t extra = 0) {
                        [&] { check_items(numbered_items(4 * size + extra), size, &gate); });
   for (int wave = 0; wave < 2; ++wave) {
     const int busy = std::min(held_at(gate), workers);  // Any further calls wait for a worker.
-    EXPECT(busy == workers, "only ", busy, " of ", workers, " workers can have a job");
+    EXPECT(busy == workers, "the pool has ", workers,
+           " workers, but the number of calls of process() at once is ", busy);
     gate.let_through(workers);
   }
   gate.open();

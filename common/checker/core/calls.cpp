@@ -58,6 +58,7 @@ void describe_call(Event& event, [[maybe_unused]] bool with_values) {
     std::string arguments;
     for (const auto& [entry, value] : variables_at(thread, depth)) {
       if (entry->tag != Tag::parameter || entry->is_generated || !with_values) continue;
+      if (entry->name.empty()) continue;
       arguments.append(arguments.empty() ? "" : ", ").append(entry->name);
 #ifndef __clang__  // which announces a call before it has put the arguments into the frame
       const std::string shown = is_scalar(value.type) && is_small(value.type) ? show(value) : "";

@@ -307,9 +307,11 @@ class Marker {
 
   // As of a function that is still to be written. A constructor's steps are never told.
   void mark_empty_call() {
+    std::set<std::string> seen;  // only the last call of each function counts
     for (Back leave = last_; leave + 1 != none_; ++leave) {
+      if (leave->action != "leave" || !seen.insert(leave->value).second) continue;
       const Back call = leave + 1;
-      if (leave->action == "leave" && call->action == "call" && call->thread == leave->thread &&
+      if (call->action == "call" && call->thread == leave->thread &&
           std::isupper(static_cast<unsigned char>(call->value[0])) == 0) {
         mark(call, "empty");
         return;

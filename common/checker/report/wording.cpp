@@ -109,7 +109,7 @@ constexpr Phrase phrases[] = {
     {"too_weak", "it sees that write, but only release with acquire would order the other steps"},
     {"counted", "the check counts the threads after this"},
     {"last", "your last step before the check; the mistake may also be a step that is missing"},
-    {"empty", "this call returns without a step"},
+    {"empty", "this call returns with no step to show"},
     {"interrupted", "it gets no further before the failure"},
     {"stuck", "it waits here for ever"},
     {"waiting", "it still waits here at the end"},
