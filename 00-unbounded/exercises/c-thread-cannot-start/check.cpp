@@ -60,8 +60,8 @@ void check_who_runs(std::size_t count, std::size_t available) {
       run_with_threads(count, available, owning_memory([&](std::size_t i) { ledger.run(i); }));
   check_no_thread_is_left("when run_all returned");
   for (std::size_t i = 0; i < count; ++i) {
-    EXPECT(ledger.has_finished(i) == (i < available), "the first ", available, " of ", count,
-           " jobs can have a thread, and job ", i, " ran ", ledger.runs(i), " times");
+    EXPECT(ledger.has_finished(i) == (i < available), "there are threads for ", available, " of ",
+           count, " jobs, and job ", i, " was run ", ledger.runs(i), " time(s)");
   }
   const auto threads = static_cast<std::size_t>(threads_started() - threads_before);
   EXPECT(threads == available, threads, " threads were started for ", available, " jobs");
