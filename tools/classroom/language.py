@@ -12,7 +12,7 @@ from pathlib import Path
 from . import ROOT, catalog
 from .catalog import Exercise
 
-SENTENCES = Path(__file__).with_name("sentences.zh.txt")
+SENTENCES = [Path(__file__).with_name(name) for name in ("sentences.zh.txt", "checks.zh.txt")]
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 PAGE = re.compile(r"\bdocs/[\w-]+\.md\b")
 
@@ -78,7 +78,8 @@ def _twin(page: str) -> str:
 @functools.cache
 def _sentences() -> list[tuple[re.Pattern[str], str]]:
     """A {name} stands for any text. The sentence with the most words of its own is tried first."""
-    pairs = sorted(pairs_in(SENTENCES).items(), key=lambda pair: -len(PLACEHOLDER.sub("", pair[0])))
+    pairs = sorted((pair for path in SENTENCES for pair in pairs_in(path).items()),
+                   key=lambda pair: -len(PLACEHOLDER.sub("", pair[0])))
     return [(re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", re.escape(english))), chinese)
             for english, chinese in pairs]
 

@@ -39,7 +39,7 @@ void check_race(int capacity, int warm_up, int racers) {
     });
     const int running = held_at(gate);
     check_workers();
-    EXPECT(running == needed, needed, " tasks should be running, but the number is ", running);
+    EXPECT(running == needed, needed, " tasks should be running, but ", running, " are");
     EXPECT(submitters.returned() == needed,
            "submit() must return if a worker is free, and only then");
     gate.open();

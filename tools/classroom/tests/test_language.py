@@ -17,6 +17,7 @@ from ..learn.workbook import Workbook
 from .support import WAIT_GROUP, CompilerTest, FakeChecker, ScratchTest
 
 CHINESE = re.compile("[\u4e00-\u9fff]")
+STRING = r'"(?:\\.|[^"\\])*"'
 TOOLS = ROOT / "tools" / "classroom"
 
 
@@ -41,6 +42,21 @@ def lines_said(source: str):
             for text in (text for argument in call.args for text in texts(argument)):
                 lines = re.sub("(?m)^7(?=[A-Z])", "", text).splitlines()  # a line of its own
                 yield from (line for line in lines if re.search("[a-z]{3}", line))
+
+
+def messages_of(check: str):
+    """What each EXPECT says, with 7 in place of each value, and the first of a choice of texts."""
+    for call in re.findall(rf'\bEXPECT\(((?:{STRING}|[^";])*)\);', check):
+        parts, depth = [""], 0
+        for token in re.findall(rf'{STRING}|[^"]', call):
+            depth += (token in "([{") - (token in ")]}")
+            if token == "," and depth == 0:
+                parts.append("")
+            else:
+                parts[-1] += token
+        texts = [re.search(rf"({STRING}\s*)+", part) for part in parts[1:]]
+        if any(texts):
+            yield "".join(ast.literal_eval(f"({text[0]})") if text else "7" for text in texts)
 
 
 class LanguageTest(ScratchTest):
@@ -85,9 +101,17 @@ class LanguageTest(ScratchTest):
                     self.assertRegex(language.translated(line), CHINESE)
 
     def test_a_translation_uses_only_the_values_of_its_english(self) -> None:
-        for english, chinese in language.pairs_in(language.SENTENCES).items():
-            self.assertEqual(set(language.PLACEHOLDER.findall(english)),
-                             set(language.PLACEHOLDER.findall(chinese)), english)
+        for path in language.SENTENCES:
+            for english, chinese in language.pairs_in(path).items():
+                self.assertEqual(set(language.PLACEHOLDER.findall(english)),
+                                 set(language.PLACEHOLDER.findall(chinese)), english)
+
+    def test_every_message_of_our_checks_has_its_chinese(self) -> None:
+        checks = [page.with_name("check.cpp") for page in ROOT.glob("*/exercises/*/README.zh.md")]
+        for path in [*checks, ROOT / "common" / "testing" / "promises.cpp"]:
+            for message in filter(None, messages_of(path.read_text("utf-8"))):
+                with self.subTest(message), in_locale(LANG="zh"):
+                    self.assertRegex(language.translated(message), CHINESE)
 
     def test_every_promise_and_every_mistake_has_its_chinese(self) -> None:
         for exercise in catalog.all_exercises():
