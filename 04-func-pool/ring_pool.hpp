@@ -119,8 +119,10 @@ class RingPool {
     if (deadline.is_no_wait() || callers_.size() >= options_.max_blocked) return Status::full;
     if (threads_.include_caller()) return Status::would_deadlock;
     const auto ready = [this] { return ring_.closed() || ring_.can_push(); };
-    nap_.take_if_due(deadline,
-                     [&](Deadline end) { return callers_.wait(lock, end, ready) == Status::ok; });
+    nap_.take_if_due(deadline, [&](Deadline end) {
+      static_cast<void>(callers_.wait(lock, end, ready));  // A good nap ends by its timeout too.
+      return ready();
+    });
     const Status waited = callers_.wait(lock, deadline, ready);
     // One wake-up can stand for many free slots, or for the close. Pass it on.
     callers_.wake_one_locked();

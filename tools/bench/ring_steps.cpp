@@ -83,7 +83,8 @@ void on_a_ring(Run& run) {
       if (pause && ring.can_push()) continue;
       std::unique_lock lock(mutex);
       const auto wait = [&](Deadline end) {
-        return sender.wait(lock, end, [&] { return ring.can_push(); }) == Status::ok;
+        static_cast<void>(sender.wait(lock, end, [&] { return ring.can_push(); }));
+        return ring.can_push();
       };
       if (naps) nap.take_if_due(Deadline::never(), wait);
       wait(Deadline::never());
