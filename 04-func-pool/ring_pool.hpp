@@ -169,17 +169,22 @@ class RingPool {
   }
 
   // Tuning: with short jobs, the workers free dozens of slots in less time than it takes to park.
+  // While they do, the caller pauses again, and keeps away from the slots that they are using.
   bool push_after_a_pause(Deadline deadline, Arg& arg) {
     if (deadline.is_no_wait() || !all_started_.load(std::memory_order_relaxed)) return false;
-    pause_briefly();
+    for (std::size_t round = 1; round <= 4; ++round) {
+      pause_briefly();
+      if (is_running_low() || options_.queue_capacity - ring_.size() < 16 * round) break;
+    }
     return push_without_lock(arg);
   }
 
   // Tuning: a caller that is woken for every free slot takes a core from a worker each time. So it
   // naps, and is woken early only if the workers are running out of work.
   void offer_free_slot() {
-    if (!nap_.in_progress() || ring_.size() <= options_.queue_capacity / 2) callers_.wake_one();
+    if (!nap_.in_progress() || is_running_low()) callers_.wake_one();
   }
+  bool is_running_low() const { return ring_.size() <= options_.queue_capacity / 2; }
 
   // Read by every call and hardly ever written, so each core keeps a copy of these lines.
   const std::size_t capacity_;

@@ -67,7 +67,7 @@ inline std::unique_lock<std::mutex> lock_soon(std::mutex& mutex, Spin spin = {.l
 // For a stream of small jobs. Each change of a mutex's holder moves the data to another core. So a
 // thread that finds the mutex taken stays away for a while, and the other does many items in a row.
 inline std::unique_lock<std::mutex> lock_patiently(std::mutex& mutex) {
-  return lock_soon(mutex, {.looks = 7, .pauses = 1500});
+  return lock_soon(mutex, {.looks = 4, .pauses = 400});
 }
 
 // A condition variable at which one waiter spins before it sleeps. To notify that waiter is one
