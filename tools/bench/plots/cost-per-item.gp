@@ -1,7 +1,7 @@
 # $times: label, median, fastest, slowest, 1 if ours, the median as text
 eval svg . "860,520"
 set title "Time an item: the bare job on 2 workers (shorter is better)"
-set xlabel "median time an item, on a log scale; the line spans the fastest and the slowest run"
+set xlabel "the median, on a log scale; the line spans all the runs"
 set logscale x
 set xrange [10:200000]
 set xtics ("10 ns" 10, "100 ns" 100, "1 µs" 1e3, "10 µs" 1e4, "100 µs" 1e5)
