@@ -42,8 +42,7 @@ void announce_cut_before(ListNode* node) {
 }
 
 // An iterator follows links that a balancing may change. The header is the root's red parent.
-template <typename Node>
-Node* announce_walk_from(Node* start) {
+TreeNode* announce_walk_from(TreeNode* start) {
   if (!scheduled()) return start;
   check_access({Action::read, address_of(start), sizeof start->_M_color});
   const TreeNode* node = start;
@@ -86,14 +85,16 @@ TreeNode* erase_from_tree(TreeNode* node, TreeNode& header) {
 }
 
 TreeNode* next_node(TreeNode* node) { return std::_Rb_tree_increment(announce_walk_from(node)); }
-const TreeNode* next_const_node(const TreeNode* node) {
-  return std::_Rb_tree_increment(announce_walk_from(node));
-}
 TreeNode* previous_node(TreeNode* node) {
   return std::_Rb_tree_decrement(announce_walk_from(node));
 }
+
+// Newer libraries do not declare these.
+const TreeNode* next_const_node(const TreeNode* node) {
+  return next_node(const_cast<TreeNode*>(node));
+}
 const TreeNode* previous_const_node(const TreeNode* node) {
-  return std::_Rb_tree_decrement(announce_walk_from(node));
+  return previous_node(const_cast<TreeNode*>(node));
 }
 
 }  // namespace pools::testing::detail
