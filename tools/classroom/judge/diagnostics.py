@@ -5,8 +5,11 @@ from typing import Optional
 
 ERROR = re.compile(r"(?P<file>.+?):(?P<line>\d+):(?:\d+:)? (?:fatal )?error: (?P<text>.*)")
 UNDEFINED = re.compile(r"undefined (?:reference to [`‘']|symbol: )(.+?)['’]?$", re.MULTILINE)
-SURELY_UNSET = (r":\d+:\d+: warning: (?:variable )?[‘'](\w+)[’'] is "
-                r"(?:used uninitialized \[|uninitialized when used here)")
+# With no optimisation, g++'s "may be" doubts only that the line is reached: no path sets the value.
+# But a note "by argument" after it means that only the address is passed on.
+SURELY_UNSET = (r":\d+:\d+: warning: (?:variable )?[‘'](\w+)[’'] "
+                r"(?:(?:is|may be) used uninitialized \[|is uninitialized when used here)"
+                r"(?!(?:(?!: warning: )[\s\S])*note: by argument)")
 MAX_NOTES = 3
 
 # For errors that the library reports in its own terms.

@@ -64,6 +64,12 @@ class CheckerTest(CompilerTest):
         self.assert_fails(on_add("int step; static int last; last = step;"),
                           "reads step, which nobody has set")
 
+    def test_a_local_that_is_set_on_the_way_or_only_passed_on_is_no_fault(self) -> None:
+        verdict = self.check("inline void ignore(const int*) {}\n" + on_add(
+            "int step; if (jobs > 0) step = 1; if (jobs > 0) count_ *= step; "
+            "int unread; ignore(&unread);"))
+        self.assertTrue(verdict.passed, verdict.summary)
+
     def test_a_file_saved_on_windows_passes(self) -> None:
         verdict = self.check(codecs.BOM_UTF8.decode() + SOLUTION.replace("\n", "\r\n"))
         self.assertEqual((verdict.passed, verdict.details), (True, ""))

@@ -103,7 +103,7 @@ class StoryTest(PageTest):
         self.assertNotIn("main, main", self.text("#shared"))
         for number in range(1, self.text("#shared li").count("|") + 2):
             self.assert_in_sight(f"#shared li:nth-child({number})")
-        self.assertRegex(self.text("#steps .fold"), r"\d+ steps that do not bear")
+        self.assertRegex(self.text("#steps .fold"), r"\d+ steps of bystanders")
         self.assertNotIn("writes chores[3] (2)", self.text("#steps"))
         self.browser.press("ArrowLeft")
         self.assertEqual(self.text("#line-12 .marks"), "12+3")
